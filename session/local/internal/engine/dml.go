@@ -28,12 +28,12 @@ func (st *statement) query(q *sqlparse.Query) (*protocol.Result, error) {
 // read runs a query that sees the open transaction's writes.
 func (st *statement) read(q translate.Result) (set *rowset.Set, err error) {
 	if st.txn == nil {
-		return rowset.Query(st.ctx, st.conn, q)
+		return rowset.Query(st.ctx, st.conn, q, st.spill)
 	}
 	err = st.txn.Statement(func() error {
 		conn, err := st.txn.Conn(st.ctx)
 		if err == nil {
-			set, err = rowset.Query(st.ctx, conn, q)
+			set, err = rowset.Query(st.ctx, conn, q, st.spill)
 		}
 		return err
 	})

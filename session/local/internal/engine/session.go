@@ -149,7 +149,7 @@ func (s *Session) Execute(ctx context.Context, request protocol.Statement) (resu
 		defer stop()
 	}
 
-	st := &statement{Session: s, ctx: ctx, now: s.cfg.Now().In(s.zone), tag: cmp.Or(request.Tag, s.parameters.Text("QUERY_TAG"))}
+	st := &statement{Session: s, ctx: ctx, now: s.cfg.Now().In(s.zone), tag: cmp.Or(request.Tag, s.parameters.Text("QUERY_TAG")), spill: request.Spill}
 	defer st.closeSources()
 	defer func() { st.remember(request, err) }()
 	result, err = st.run(request.SQL)

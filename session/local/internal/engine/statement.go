@@ -22,6 +22,8 @@ type statement struct {
 	ctx context.Context
 	now time.Time
 	tag string
+	// spill is the request's Spill.
+	spill func(*protocol.Result) error
 	// verb names the statement in messages.
 	verb string
 	// sources are the stage scans that its translation opened.

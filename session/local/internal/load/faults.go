@@ -125,7 +125,7 @@ func (j *Job) firstRows(ctx context.Context, files []*report, count string) (*pr
 	if err != nil {
 		return nil, err
 	}
-	set, err := rowset.Query(ctx, j.Conn, query)
+	set, err := rowset.Query(ctx, j.Conn, query, nil)
 	if err != nil {
 		return nil, j.explain(ctx, files, err)
 	}

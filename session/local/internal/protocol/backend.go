@@ -45,6 +45,8 @@ type Statement struct {
 	SQL     string
 	// Tag overrides the session's QUERY_TAG for this statement.
 	Tag string
+	// Spill takes later rows out of a result that is still growing, so that it need not fit in memory.
+	Spill func(*Result) error
 }
 
 // Kind is Snowflake's statement type id. Drivers read it to tell whether a

@@ -41,6 +41,8 @@ type spool struct {
 	queryID, key string
 	file         *os.File
 	named        bool // the file could not be removed while open
+	signed       bool // the driver needs signMoments
+	size         int64
 	chunks       []chunk
 }
 
@@ -51,28 +53,45 @@ type chunk struct {
 	fetched    bool
 }
 
-// newSpool writes rows to a file that only this user can read.
-func newSpool(queryID string, rows [][]*string) (*spool, error) {
-	file, err := os.CreateTemp("", "stagelift-result-")
-	if err != nil {
-		return nil, err
+// write appends rows to a file that only this user can read.
+func (s *spool) write(rows [][]*string) (err error) {
+	if s.file == nil {
+		if s.file, err = os.CreateTemp("", "stagelift-result-"); err != nil {
+			return err
+		}
+		// Where an open file can lose its name, not even a crash leaves the rows behind.
+		s.key, s.named = rand.Text(), os.Remove(s.file.Name()) != nil
 	}
-	// Where an open file can lose its name, not even a crash leaves the rows behind.
-	s := &spool{queryID: queryID, key: rand.Text(), file: file, named: os.Remove(file.Name()) != nil}
-	for offset := int64(0); len(rows) > 0; {
+	for len(rows) > 0 {
 		n := rowsInChunk(rows)
 		array, err := json.Marshal(rows[:n])
 		if err == nil {
-			_, err = file.Write(array[1 : len(array)-1])
+			_, err = s.file.Write(array[1 : len(array)-1])
 		}
 		if err != nil {
-			s.close()
-			return nil, err
+			return err
 		}
-		c := chunk{offset: offset, size: len(array) - len("[]"), rows: n}
-		s.chunks, rows, offset = append(s.chunks, c), rows[n:], offset+int64(c.size)
+		c := chunk{offset: s.size, size: len(array) - len("[]"), rows: n}
+		s.chunks, rows, s.size = append(s.chunks, c), rows[n:], s.size+int64(c.size)
 	}
-	return s, nil
+	return nil
+}
+
+// take moves all but the first rows of r into chunks.
+func (s *spool) take(r *Result) error {
+	if len(r.Rows) <= inlineRows {
+		return nil
+	}
+	rest := r.Rows[inlineRows:]
+	if s.signed {
+		signMoments(r.Columns, rest)
+	}
+	if err := s.write(rest); err != nil {
+		return fmt.Errorf("keeping a large result in the temporary folder: %w", err)
+	}
+	// The reply is kept for resending, and must not keep the other rows in memory.
+	r.Rows = detach(r.Rows[:inlineRows])
+	return nil
 }
 
 func rowsInChunk(rows [][]*string) (n int) {
@@ -88,6 +107,9 @@ func rowsInChunk(rows [][]*string) (n int) {
 
 // close cannot usefully fail: nobody wants the file's content any more.
 func (s *spool) close() {
+	if s.file == nil {
+		return
+	}
 	if _ = s.file.Close(); s.named {
 		_ = os.Remove(s.file.Name())
 	}
@@ -100,22 +122,17 @@ type spools struct {
 	closed bool
 }
 
-// split moves all but the first rows of d into chunks, to be fetched from origin.
-func (s *spools) split(d *queryData, origin url.URL) error {
-	if len(d.RowSet) <= inlineRows {
+// offer tells in d where at origin the chunks of a result are, and keeps them.
+func (s *spools) offer(result *spool, d *queryData, origin url.URL) error {
+	if result.file == nil {
 		return nil
-	}
-	result, err := newSpool(d.QueryID, d.RowSet[inlineRows:])
-	if err != nil {
-		return fmt.Errorf("keeping a large result in the temporary folder: %w", err)
 	}
 	for i, c := range result.chunks {
 		origin.Path = fmt.Sprintf("%s%s/%d", chunkPath, d.QueryID, i)
 		d.Chunks = append(d.Chunks, chunkInfo{URL: origin.String(), Rows: c.rows, Size: c.size, CompressedSize: c.size})
+		d.Total, d.Returned = d.Total+c.rows, d.Returned+c.rows
 	}
 	d.ChunkHeaders = map[string]string{chunkKeyHeader: result.key}
-	// The reply is kept for resending, and must not keep the other rows in memory.
-	d.RowSet = detach(d.RowSet[:inlineRows])
 	return s.add(result)
 }
 
@@ -133,7 +150,6 @@ func (s *spools) add(result *spool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
-		result.close()
 		return errors.New("the session has ended")
 	}
 	var kept []*spool

@@ -75,27 +75,34 @@ func (c *client) query(r *http.Request) (reply, error) {
 
 func (c *client) execute(ctx context.Context, q queryRequest, origin url.URL) (rep reply) {
 	queryID := uuid.NewString()
+	rest := &spool{queryID: queryID, signed: c.driver != goDriver}
 	// A fault in one statement must not take down the program that embeds the engine.
 	defer func() {
 		if p := recover(); p != nil {
 			rep = errorReply(queryID, fmt.Errorf("%v", p))
 		}
+		if !rep.Success {
+			rest.close()
+		}
 	}()
 	if what := q.unsupported(); what != "" {
 		return errorReply(queryID, sqlerr.Unsupported("%s", what))
 	}
-	result, err := c.session.Execute(ctx, Statement{QueryID: queryID, SQL: q.SQL, Tag: q.Parameters.Tag})
+	result, err := c.session.Execute(ctx, Statement{QueryID: queryID, SQL: q.SQL, Tag: q.Parameters.Tag, Spill: rest.take})
+	if err == nil {
+		err = rest.take(result)
+	}
 	if err != nil {
 		return errorReply(queryID, err)
 	}
-	if c.driver != goDriver {
-		signMoments(result)
+	if rest.signed {
+		signMoments(result.Columns, result.Rows)
 	}
 	if result.Upload != nil {
 		return uploadReply(queryID, result.Upload)
 	}
 	data := rowsData(queryID, result, c.session.State())
-	if err := c.results.split(&data, origin); err != nil {
+	if err := c.results.offer(rest, &data, origin); err != nil {
 		return errorReply(queryID, err)
 	}
 	return reply{Success: true, Data: data}

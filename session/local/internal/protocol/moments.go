@@ -13,12 +13,12 @@ const goDriver = "Go"
 // signMoments respells timestamps before 1970 as signed decimals. The Go driver counts
 // a fraction forward from the whole second, and the Python connector reads it as a
 // decimal, so 1.25 seconds before 1970 is -2.75 to one and -1.25 to the other.
-func signMoments(r *Result) {
-	for i, c := range r.Columns {
+func signMoments(columns []Column, rows [][]*string) {
+	for i, c := range columns {
 		if !strings.HasPrefix(c.Type, "timestamp") {
 			continue
 		}
-		for _, row := range r.Rows {
+		for _, row := range rows {
 			if row[i] != nil && strings.HasPrefix(*row[i], "-") {
 				row[i] = new(signed(*row[i]))
 			}

@@ -61,6 +61,20 @@ func (s *Set) Add(values ...any) *Set {
 	return s
 }
 
+// spillRows is how many rows may gather before Spill hands them on.
+const spillRows = 32 << 10
+
+// Spill lets take have the rows of a set that has grown large.
+func (s *Set) Spill(take func(*protocol.Result) error) error {
+	if len(s.rows) < spillRows || take == nil {
+		return nil
+	}
+	r := s.Result(protocol.KindSelect)
+	err := take(r)
+	s.rows = r.Rows
+	return err
+}
+
 // OrNull returns v for Add, or NULL if it is the zero value.
 func OrNull[T comparable](v T) any {
 	var zero T
@@ -116,8 +130,8 @@ func Status(kind protocol.Kind, format string, args ...any) *protocol.Result {
 	return New("status").Add(fmt.Sprintf(format, args...)).Result(kind)
 }
 
-// Query runs a translated query and collects its rows.
-func Query(ctx context.Context, conn *sql.Conn, q translate.Result) (*Set, error) {
+// Query runs a translated query and collects the rows that take leaves.
+func Query(ctx context.Context, conn *sql.Conn, q translate.Result, take func(*protocol.Result) error) (*Set, error) {
 	rows, err := conn.QueryContext(ctx, q.SQL)
 	if err != nil {
 		return nil, err
@@ -139,6 +153,9 @@ func Query(ctx context.Context, conn *sql.Conn, q translate.Result) (*Set, error
 			}
 		}
 		s.rows = append(s.rows, row)
+		if err := s.Spill(take); err != nil {
+			return nil, err
+		}
 	}
 	return s, rows.Err()
 }
