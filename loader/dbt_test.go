@@ -81,7 +81,7 @@ func TestDBTQueries(t *testing.T) {
 	r.load(r.dbt("{{ config(materialized='incremental', unique_key='id') }}\n"+query+"where metadata$filename like '%b.parquet'"), "ok", 2)
 	r.want("SELECT id, note FROM orders ORDER BY 1", "1|x\n2|new\n3|z")
 	r.says(r.sent("ALTER TABLE", func() { r.load(r.dbt("{{ config(materialized='table') }}\n"+query), "ok", 4) }), "SWAP")
-	r.refuse(r.dbt("{{ config(materialized='table') }}\n"+strings.Replace(query, "::string", "::int", 1)), "x")
+	r.refuse(r.dbt("{{ config(materialized='table') }}\n"+strings.Replace(query, "::string", "::int", 1)), "is not recognized")
 	if r.want("SELECT COUNT(*) FROM orders", "4"); r.tables() != "ORDERS" {
 		t.Errorf("tables: %s", r.tables())
 	}

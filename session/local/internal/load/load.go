@@ -134,7 +134,7 @@ func (j *Job) insert(ctx context.Context, files []*report) error {
 	inserted, err := j.Txn.Exec(ctx, txn.Write{
 		SQL: fmt.Sprintf("INSERT INTO %s (%s) SELECT %s FROM (%s)%s",
 			j.relation.SQL, strings.Join(plan.Targets, ", "), strings.Join(plan.Values, ", "), plan.SQL, where),
-		Table: j.Table.ID, Unchanged: src.Unchanged,
+		Table: j.Table.ID, Unchanged: src.Unchanged, Unordered: src.Large(),
 	})
 	if err != nil {
 		return j.explain(ctx, files, err)

@@ -108,22 +108,25 @@ func (c *csvReader) addBare(written, unescaped []byte, start int) {
 	if c.TrimSpace {
 		written, unescaped = bytes.Trim(written, " \t"), bytes.Trim(unescaped, " \t")
 	}
-	f := Field{Value: written, Start: start, Empty: len(written) == 0}
-	f.Null = f.Empty && c.EmptyAsNull || c.isNull(written)
+	empty := len(written) == 0
+	null := empty && c.EmptyAsNull || c.isNull(written)
 	if unescaped != nil {
-		f.Value = unescaped
+		written = unescaped
 	}
-	c.add(f)
+	c.add(written, start, null, empty)
 }
 
 // maxFields bounds a record, since a field takes far more memory than its delimiter.
 const maxFields = 200_000
 
-func (c *csvReader) add(f Field) {
-	if len(c.record.Fields) < maxFields {
-		c.record.Fields = append(c.record.Fields, f)
+// add takes a field's parts one by one, since copying a whole Field is the slowest step of a scan.
+func (c *csvReader) add(value []byte, start int, null, empty bool) {
+	if n := len(c.record.Fields); n < maxFields {
+		c.record.Fields = append(c.record.Fields, Field{})
+		f := &c.record.Fields[n]
+		f.Value, f.Start, f.Null, f.Empty = value, start, null, empty
 	} else if c.record.Fault == nil {
-		c.fail(100080, f.Start, fmt.Sprintf("A record of more than %d fields is not supported by the local engine", maxFields))
+		c.fail(100080, start, fmt.Sprintf("A record of more than %d fields is not supported by the local engine", maxFields))
 		c.record.Fault.Field = 0
 	}
 }
@@ -152,7 +155,7 @@ func (c *csvReader) enclosed(text []byte, start, from int) int {
 				value = c.scratch[mark:]
 			}
 			at = c.afterQuote(text, at+len(c.quote))
-			c.add(Field{Value: value, Start: start, Null: c.isNull(value)})
+			c.add(value, start, c.isNull(value), false)
 			return at
 		case has(text, at, c.quote), has(text, at, c.escape):
 			_, size := utf8.DecodeRune(text[at:])

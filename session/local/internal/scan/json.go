@@ -117,7 +117,9 @@ func (j *jsonReader) advance(text []byte) {
 		j.line += int64(bytes.Count(text, []byte{'\n'}))
 		j.column, text = 0, text[cut+1:]
 	}
-	j.column += utf8.RuneCount(text)
+	if !bytes.HasPrefix(j.in.rest(), []byte{'\n'}) { // The count matters only to a record later on this line.
+		j.column += utf8.RuneCount(text)
+	}
 }
 
 func (j *jsonReader) emit(raw []byte, fault *Fault, fields ...Field) {

@@ -6,7 +6,6 @@ package source
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -19,7 +18,7 @@ import (
 )
 
 // FileColumn is in every scan. It holds the index of a record's file.
-const FileColumn = "stage_file"
+const FileColumn = translate.FileColumn
 
 // Registry lets the SQL of a scan refer to its Source by a number.
 type Registry struct {
@@ -119,6 +118,15 @@ func (s *Source) Tally(file int) Tally {
 	return s.tallies[file]
 }
 
+// Large reports whether the files are text, and enough of it to be read on several threads.
+func (s *Source) Large() bool {
+	var size int64
+	for _, f := range s.Files {
+		size += f.Size
+	}
+	return s.parquet == nil && size >= largeBytes
+}
+
 // Unchanged fails if any file is no longer the one that was listed.
 func (s *Source) Unchanged(ctx context.Context) error {
 	for _, f := range s.Files {
@@ -175,25 +183,27 @@ func (s *Source) metadata(name string) (string, error) {
 	if name == translate.MetaScanTime {
 		return "TIMESTAMPTZ '" + s.opts.Now.UTC().Format("2006-01-02 15:04:05.000") + "+00'", nil
 	}
-	kind, values := "VARCHAR", make([]string, len(s.Files))
+	values, err := s.PerFile(name)
 	if name == translate.MetaLastModified {
-		kind = "TIMESTAMP"
+		return translate.ByFile(values, "TIMESTAMP"), err
 	}
+	return translate.ByFile(values, "VARCHAR"), err
+}
+
+// PerFile implements translate.Stage.
+func (s *Source) PerFile(name string) (values []string, err error) {
+	values = make([]string, len(s.Files))
 	for i, f := range s.Files {
-		value := f.MetadataName()
 		switch name {
 		case translate.MetaLastModified:
-			value = f.Modified.UTC().Format(time.DateTime)
+			values[i] = f.Modified.UTC().Format(time.DateTime)
 		case translate.MetaContentKey:
-			var err error
-			if value, err = f.Tag(s.ctx); err != nil {
-				return "", err
+			if values[i], err = f.Tag(s.ctx); err != nil {
+				return nil, err
 			}
+		default:
+			values[i] = f.MetadataName()
 		}
-		values[i] = translate.QuoteText(value)
 	}
-	if len(values) == 1 {
-		return values[0] + "::" + kind, nil
-	}
-	return fmt.Sprintf("([%s]::%s[])[%s + 1]", strings.Join(values, ", "), kind, FileColumn), nil
+	return values, nil
 }

@@ -23,7 +23,7 @@ func (r *Registry) Install(conn *sql.Conn) error {
 	if err := errors.Join(err1, err2, err3); err != nil {
 		return err
 	}
-	bind := func(ctx context.Context, _ map[string]any, args ...any) (duckdb.ChunkTableSource, error) {
+	bind := func(ctx context.Context, _ map[string]any, args ...any) (duckdb.ParallelChunkTableSource, error) {
 		id, _ := args[0].(int64)
 		r.mu.Lock()
 		scan := r.scans[id]
@@ -37,30 +37,35 @@ func (r *Registry) Install(conn *sql.Conn) error {
 		}
 		return &consumer{ctx: ctx, scan: scan, columns: columns}, nil
 	}
-	return duckdb.RegisterTableUDF(conn, tableFunction, duckdb.ChunkTableFunction{
+	return duckdb.RegisterTableUDF(conn, tableFunction, duckdb.ParallelChunkTableFunction{
 		Config:               duckdb.TableFunctionConfig{Arguments: []duckdb.TypeInfo{bigint}},
 		BindArgumentsContext: bind,
 	})
 }
 
-// consumer hands a producer's batches to DuckDB.
+// consumer hands a producer's batches to DuckDB. DuckDB calls it from several
+// threads only where the order of rows does not show in the result.
 type consumer struct {
 	ctx      context.Context
 	scan     *textScan
 	columns  []duckdb.ColumnInfo
 	producer *producer
-	err      error // to report once the records before it have been delivered
 }
 
 func (c *consumer) ColumnInfos() []duckdb.ColumnInfo { return c.columns }
 
 func (c *consumer) Cardinality() *duckdb.CardinalityInfo { return nil }
 
-func (c *consumer) Init() { c.producer, c.err = c.scan.start(c.ctx), nil }
+func (c *consumer) Init() duckdb.ParallelTableSourceInfo {
+	c.producer = c.scan.start(c.ctx)
+	return duckdb.ParallelTableSourceInfo{MaxThreads: c.scan.threads()}
+}
 
-func (c *consumer) FillChunk(chunk duckdb.DataChunk) error {
+func (c *consumer) NewLocalState() any { return nil }
+
+func (c *consumer) FillChunk(_ any, chunk duckdb.DataChunk) error {
 	for b := range c.producer.full {
-		if c.err = b.err; len(b.rows) > 0 {
+		if len(b.rows) > 0 {
 			err := c.write(chunk, b)
 			select {
 			case c.producer.free <- b:
@@ -69,7 +74,7 @@ func (c *consumer) FillChunk(chunk duckdb.DataChunk) error {
 			return err
 		}
 	}
-	if err := errors.Join(c.ctx.Err(), c.err); err != nil {
+	if err := errors.Join(c.ctx.Err(), c.producer.err); err != nil {
 		return errors.New(sqlerr.From(err).Pack())
 	}
 	return chunk.SetSize(0)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 
 	"github.com/stagelift/stagelift/session/local/internal/fileformat"
 	"github.com/stagelift/stagelift/session/local/internal/translate"
@@ -17,6 +18,8 @@ const (
 	// A batch ends at DuckDB's vector size, or sooner if its records are long.
 	batchRows  = 2048
 	batchBytes = 4 << 20
+	// largeBytes of files are worth spreading over cores.
+	largeBytes = 16 << 20
 )
 
 // textScan is one query's use of a Source of CSV or JSON files. However many
@@ -40,14 +43,21 @@ func (s *Source) textSQL(req translate.ScanRequest) string {
 	return fmt.Sprintf("%s(%d::BIGINT)", tableFunction, r.last)
 }
 
-// batch is a run of records. If err is set, the scan fails after them.
+// threads is how many threads may take records. A scan that ends early gets one, so that it gives the first records.
+func (t *textScan) threads() int {
+	if t.req.Limit > 0 || t.req.MaxRowNumber > 0 || !t.Large() {
+		return 1
+	}
+	return runtime.NumCPU()
+}
+
+// batch is a run of records.
 type batch struct {
 	files []int32
 	rows  []int64
 	// cells holds a span of text for each record and position.
 	cells []span
 	text  []byte
-	err   error
 }
 
 // span is a value in a batch's text. NULL has the start -1.
@@ -60,14 +70,17 @@ type producer struct {
 	batch      *batch
 	sent       int64
 	ahead      readAhead
+	// err is set before full is closed: the scan fails after the records that were sent.
+	err error
 }
 
 // start begins a run of the scan, which lasts until its end or until ctx's.
 func (t *textScan) start(ctx context.Context) *producer {
-	p := &producer{textScan: t, full: make(chan *batch, 1), free: make(chan *batch, 3), batch: &batch{}, ahead: readAhead{files: t.Files}}
+	queue := 2*t.threads() - 1
+	p := &producer{textScan: t, full: make(chan *batch, queue), free: make(chan *batch, 2*queue+1), batch: &batch{}, ahead: readAhead{files: t.Files}}
 	go func() {
 		defer close(p.full)
-		p.batch.err = p.readAll(ctx)
+		p.err = p.readAll(ctx)
 		_ = p.flush(ctx) // The consumer sees a cancelled ctx by itself.
 	}()
 	return p

@@ -71,7 +71,9 @@ func (t *translator) key(v value) value {
 			return newValue(ltzType, "(%s || substr(left(%s, -6), 20) || '+00')", utcSeconds(x), x)
 		})
 	case v.typ.IsSemiStructured():
-		return t.call(scalar.ToJSON, textType, v)
+		return t.apply(operation{name: scalar.ToJSON, to: textType, args: []value{v}, fast: func(x []value) string {
+			return ifMatches(x[0], plainString+`|\[`+plainString+`(?:,`+plainString+`)*\]`, x[0].sql)
+		}})
 	}
 	return v
 }
@@ -151,3 +153,6 @@ func (t *translator) like(e *sqlparse.Like) value {
 	}
 	return negated(newValue(boolType, "(%s %s %s)", x, e.Op, pattern), e.Not)
 }
+
+// plainString is a JSON string that can be written in only one way.
+const plainString = `"[^"\\\x00-\x1f]*"`

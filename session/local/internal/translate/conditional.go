@@ -125,6 +125,9 @@ func (t *translator) coalesce(args []sqlparse.Expr) value {
 	for i, v := range values {
 		values[i] = t.when(allNullBefore(i), func() value { return t.cast(v, common) })
 	}
+	if values[0].known() {
+		return values[0].as(common)
+	}
 	return newValue(common, "COALESCE(%s)", joined(values, ", "))
 }
 

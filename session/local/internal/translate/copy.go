@@ -37,7 +37,11 @@ func translateCopy(env Env, r CopyRequest, checked bool) (Load, error) {
 	for i, c := range slices.Concat(filled, defaulted) {
 		var v value
 		if i < len(items) {
-			v = t.land(t.expr(items[i]), c, r)
+			var ok bool
+			if v, ok = stage.perFile(items[i]); !ok {
+				v = t.expr(items[i])
+			}
+			v = t.land(v, c, r)
 		} else {
 			v = t.defaultOf(c)
 		}

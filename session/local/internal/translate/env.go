@@ -95,6 +95,8 @@ type Stage interface {
 	// Scan returns SQL that can stand after FROM and before an alias.
 	// It is called once, after the rest of the query was translated.
 	Scan(ScanRequest) (string, error)
+	// PerFile gives each file's name, content key or modification time, by the metadata column's name.
+	PerFile(metadata string) ([]string, error)
 }
 
 // Shape describes the records of a Stage.

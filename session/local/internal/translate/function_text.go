@@ -55,7 +55,7 @@ func textFunctions() map[string]function {
 		"ILIKE":      native(boolType, "tt", "(%s ILIKE %s)"),
 		"LEFT":       native(textType, "ti", "left(%[1]s, CASE WHEN %[2]s < 0 THEN 0 ELSE %[2]s END)"),
 		"RIGHT":      native(textType, "ti", "right(%[1]s, CASE WHEN %[2]s < 0 THEN 0 ELSE %[2]s END)"),
-		"SUBSTR SUBSTRING": native(textType, "tii", "substr(%[1]s, CASE WHEN %[2]s = 0 THEN 1 WHEN %[2]s < -length(%[1]s) OR %[2]s > 134217728 THEN 134217729 ELSE %[2]s END, "+
+		"SUBSTR SUBSTRING": native(textType, "tii", "substr(%[1]s, CASE WHEN %[2]s = 0 THEN 1 WHEN %[2]s < 0 AND %[2]s < -length(%[1]s) OR %[2]s > 134217728 THEN 134217729 ELSE %[2]s END, "+
 			"CASE WHEN %[3]s < 0 THEN 0 WHEN %[3]s > 134217728 THEN 134217728 ELSE %[3]s END)", intConstant(sqltype.MaxTextLength)),
 		"POSITION CHARINDEX": native(countType, "tti", "CASE WHEN strpos(substr(%[2]s, %[3]s), %[1]s) = 0 THEN 0 ELSE strpos(substr(%[2]s, %[3]s), %[1]s) + %[3]s - 1 END", intConstant(1)),
 		"SPLIT_PART": native(textType, "tti", "CASE WHEN %[1]s IS NULL OR %[3]s IS NULL THEN NULL WHEN %[2]s = '' THEN CASE WHEN abs(%[3]s) <= 1 THEN %[1]s ELSE '' END "+
@@ -80,12 +80,15 @@ func textFunctions() map[string]function {
 // trim removes only blanks by default, where DuckDB's removes every kind of space.
 func trim(function string) func(*translator, []value) value {
 	return func(t *translator, args []value) value {
-		if len(args) > 1 {
-			return newValue(textType, "%s(%s, %s)", function, t.text(args[0]), t.text(args[1]))
+		args = t.arguments(args, "tt", textConstant(" "))
+		set := strings.Split(args[1].text, "")
+		if !args[1].known() || len(set) == 0 || len(set) > 4 || t.pipe != nil && t.pipe.brief {
+			return newValue(textType, "%s(%s, %s)", function, args[0], args[1])
 		}
 		// Trimming a given set of characters is slow, and few values need it.
-		return t.let1(t.text(args[0]), func(x value) value {
-			return newValue(textType, "CASE WHEN starts_with(%s, ' ') OR ends_with(%[1]s, ' ') THEN %s(%[1]s, ' ') ELSE %[1]s END", x, function)
+		return t.let1(args[0], func(x value) value {
+			ends := each(set, func(c string) string { return sqlf("starts_with(%s, %s) OR ends_with(%[1]s, %[2]s)", x, QuoteText(c)) })
+			return newValue(textType, "CASE WHEN %s THEN %s(%s, %s) ELSE %[3]s END", strings.Join(ends, " OR "), function, x, args[1])
 		})
 	}
 }

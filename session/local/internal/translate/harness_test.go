@@ -37,6 +37,8 @@ type stage struct {
 
 func (s *stage) Shape() translate.Shape { return s.shape }
 
+func (s *stage) PerFile(string) ([]string, error) { return nil, nil }
+
 func (s *stage) Scan(r translate.ScanRequest) (string, error) {
 	s.asked = r
 	return s.sql, nil

@@ -14,6 +14,9 @@ import (
 type pipeline struct {
 	// checked makes a failure NULL, and collects probes that tell what went wrong.
 	checked bool
+	// brief leaves out the native ways round package scalar. For a few rows of
+	// many columns, DuckDB takes longer to prepare them than they save.
+	brief   bool
 	probes  []string
 	guards  []func() string
 	columns []hoisted

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,6 +71,9 @@ func (t *translator) mapsStage(s *sqlparse.Select, q *sqlparse.Query) bool {
 func (t *translator) pipelined(items []sqlparse.SelectItem, fromWhere lateSQL) rows {
 	t.pipe = newPipeline(false)
 	defer func() { t.pipe = nil }()
+	request := t.scope.sources[0].stage.request
+	few := cmp.Or(request.Limit, request.MaxRowNumber)
+	t.pipe.brief = len(items) > 100 && 0 < few && few <= 1000
 	selected := t.selectList(items)
 	list, columns := project(selected.names, selected.values)
 	alias := strings.TrimSuffix(t.scope.sources[0].stage.prefix, ".")

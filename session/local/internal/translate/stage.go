@@ -22,6 +22,8 @@ type stageSource struct {
 	shape   Shape
 	prefix  string
 	request ScanRequest
+	// oneFile, while it is set, gives the metadata of one file as constants.
+	oneFile func(metadata string) value
 }
 
 func (t *translator) addStage(stage Stage, name, prefix string) *stageSource {
@@ -73,6 +75,9 @@ func (s *stageSource) find(name string) []*column {
 	switch n := position(name); {
 	case metadataTypes[name].Kind != sqltype.Null:
 		c.value = func() value {
+			if s.oneFile != nil {
+				return s.oneFile(name)
+			}
 			s.request.Metadata = appendNew(s.request.Metadata, name)
 			return s.metadata(name)
 		}

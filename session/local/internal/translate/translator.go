@@ -113,6 +113,9 @@ func (t *translator) apply(o operation) value {
 	if v, ok := fold(op, o); ok {
 		return v
 	}
+	if t.pipe != nil && t.pipe.brief {
+		o.fast = nil
+	}
 	if t.pipe == nil && o.fast == nil {
 		return value{sql: o.sql(op, o.args, o.try), typ: o.to}
 	}

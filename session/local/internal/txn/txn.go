@@ -41,6 +41,8 @@ type Write struct {
 	Unchanged func(context.Context) error
 	// Truncates is true when the write clears the table's load metadata.
 	Truncates bool
+	// Unordered lets rows be stored in any order, as Snowflake may, so that several threads can write them.
+	Unordered bool
 }
 
 type write struct {
@@ -91,11 +93,26 @@ func (t *Txn) Exec(ctx context.Context, w Write) (int64, error) {
 	if err := t.begin(ctx); err != nil {
 		return 0, err
 	}
-	rows, err := t.exec(ctx, w.SQL)
-	if err != nil {
+	rows, err := t.make(ctx, w)
+	if err == nil {
+		t.writes = append(t.writes, write{w, rows})
+	}
+	return rows, err
+}
+
+// make runs a write, and undoes DuckDB's transaction if it fails.
+func (t *Txn) make(ctx context.Context, w Write) (rows int64, err error) {
+	query := w.SQL
+	if w.Unordered {
+		query = "SET SESSION preserve_insertion_order = false; " + query
+		defer func() {
+			_, reset := t.exec(context.WithoutCancel(ctx), "RESET SESSION preserve_insertion_order")
+			err = errors.Join(err, reset)
+		}()
+	}
+	if rows, err = t.exec(ctx, query); err != nil {
 		return 0, errors.Join(err, t.undo())
 	}
-	t.writes = append(t.writes, write{w, rows})
 	return rows, nil
 }
 
@@ -134,7 +151,7 @@ func (t *Txn) repeat(ctx context.Context, w write) bool {
 	if w.Unchanged != nil && w.Unchanged(ctx) != nil {
 		return false
 	}
-	rows, err := t.exec(ctx, w.SQL)
+	rows, err := t.make(ctx, w.Write)
 	return err == nil && rows == w.rows
 }
 
