@@ -43,9 +43,11 @@ func (s *Set) surveyJSON(ctx context.Context, g *Group, counted wrapper) error {
 		if err != nil {
 			return err
 		}
-		// A FLATTEN can hold its input once for each element, so it gets only keys, and not too many.
-		query := fmt.Sprintf("SELECT T.F, K.VALUE::VARCHAR, T.O, MIN(T.N), MAX(T.N), COUNT(*), MAX(T.W) FROM "+
-			"(SELECT F, N, O, ARRAY_SIZE(A) AS W, IFF(ARRAY_SIZE(A) > %d, NULL, A) AS V FROM (%s)) T, "+
+		// Records with the same keys are flattened once. A FLATTEN can hold its input
+		// once for each element, so it gets only keys, and not too many.
+		query := fmt.Sprintf("SELECT T.F, K.VALUE::VARCHAR, T.O, MIN(T.LO), MAX(T.HI), SUM(T.C), MAX(T.W) FROM "+
+			"(SELECT F, O, LO, HI, C, ARRAY_SIZE(A) AS W, IFF(ARRAY_SIZE(A) > %d, NULL, A) AS V FROM "+
+			"(SELECT F, O, A, MIN(N) AS LO, MAX(N) AS HI, COUNT(*) AS C FROM (%s) GROUP BY 1, 2, 3)) T, "+
 			"LATERAL FLATTEN(INPUT => T.V, OUTER => TRUE) K GROUP BY 1, 2, 3", model.MaxColumns, rows)
 		return s.PerPart(ctx, query, parts, func(p *Part, r session.Row) {
 			if r.Int(6) > model.MaxColumns {

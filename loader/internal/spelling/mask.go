@@ -45,7 +45,7 @@ func MaskSQL(t string, own []string) string {
 		start += " WHEN " + t + " IN (" + session.Literals(own) + ") THEN '=' || " + t
 	}
 	return start + strings.NewReplacer("{t}", t).Replace(" WHEN LENGTH({t}) > 64 THEN '?'"+
-		" WHEN LEFT({t}, 10) IN ("+session.Literals(zeroDates)+") THEN {t}"+
+		" WHEN STARTSWITH({t}, '00') AND LEFT({t}, 10) IN ("+session.Literals(zeroDates)+") THEN {t}"+
 		" WHEN REGEXP_LIKE({t}, "+session.Literal(candidate)+", 'i') THEN TRANSLATE({t}, '012345678', '999999999')"+
 		" WHEN UPPER({t}) IN ("+session.Literals(maskWords)+") THEN {t} ELSE '?' END")
 }
