@@ -112,5 +112,7 @@ func (j *Job) Sample(ctx context.Context, rows int) (*session.Result, error) {
 // ColumnProfile sums up one column as it will land.
 type ColumnProfile = job.Stats
 
-// Profile reads the files once more to sum up each column of the model; of a large source it reads a sample.
-func (j *Job) Profile(ctx context.Context) ([]ColumnProfile, error) { return j.j.Stats(ctx) }
+// Profile reads the files once more to sum up the named columns; of a large source it reads a sample.
+func (j *Job) Profile(ctx context.Context, columns []string) ([]ColumnProfile, error) {
+	return j.j.Stats(ctx, columns)
+}

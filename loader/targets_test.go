@@ -61,7 +61,10 @@ const orderColumns = `columns: [{name: ID, type: INT}, {name: NAME, type: VARCHA
 
 func BenchmarkTargetTwoMillionRows(b *testing.B) {
 	const rows = 2_000_000
-	for _, c := range [][3]string{{"parquet", "a.parquet", orderColumns}, {"csv", "a.csv", orderColumns}, {"json", "a.json", orderColumns}, {"csv-inferred", "a.csv", ""}} {
+	for _, c := range [][3]string{
+		{"parquet", "a.parquet", orderColumns}, {"parquet-no-lineage", "a.parquet", orderColumns + "\nno_lineage: true"},
+		{"csv", "a.csv", orderColumns}, {"json", "a.json", orderColumns}, {"csv-inferred", "a.csv", ""},
+	} {
 		b.Run(c[0], func(b *testing.B) {
 			r := newRig(b)
 			path := r.writeOrders(c[1], rows)
@@ -123,20 +126,30 @@ func BenchmarkTargetNothingNew(b *testing.B) {
 }
 
 func BenchmarkTargetOneNewFile(b *testing.B) {
+	b.Run("2-columns", func(b *testing.B) {
+		oneNewFile(b, "id,name\n", ",customer\n", "columns: [{name: ID, type: INT}, {name: NAME, type: VARCHAR}]", "$2")
+	})
+	b.Run("7-columns", func(b *testing.B) {
+		oneNewFile(b, "id,name,country,amount,day,seen,paid\n", ",customer 4711,DE,1234.56,2024-03-02,2024-03-02 10:11:12,true\n", orderColumns,
+			"$2, $3, $4::NUMBER(38,2), $5::DATE, $6::TIMESTAMP_NTZ, $7::BOOLEAN")
+	})
+}
+
+func oneNewFile(b *testing.B, header, afterID, columns, otherFields string) {
 	const rows = 5000
 	r := newRig(b)
 	write := func(i int) {
-		r.write(fmt.Sprintf("f%04d.csv", i), many("id,name\n", fmt.Sprintf("%d%%04d,customer\n", i+1), rows))
+		r.write(fmt.Sprintf("f%04d.csv", i), many(header, fmt.Sprintf("%d%%04d", i+1)+afterID, rows))
 	}
 	for i := range 1000 {
 		write(i)
 	}
-	m := r.with(model.Model{Source: "@landing", Table: "T"}, "columns: [{name: ID, type: INT}, {name: NAME, type: VARCHAR}]")
+	m := r.with(model.Model{Source: "@landing", Table: "T"}, columns)
 	r.load(m, "ok", 1000*rows)
-	r.sql("CREATE TABLE hand AS SELECT id, name FROM t", "CREATE FILE FORMAT plain TYPE = CSV SKIP_HEADER = 1")
+	r.sql("CREATE TABLE hand AS SELECT * EXCLUDE (_source_file, _source_version, _loaded_at) FROM t", "CREATE FILE FORMAT plain TYPE = CSV SKIP_HEADER = 1")
 	write(1000)
 	compare(b, timed(func() { r.load(m, "ok", rows) }), timed(func() {
-		r.sql("INSERT INTO hand SELECT $1::INT, $2 FROM @landing (FILE_FORMAT => 'plain') WHERE $1::INT > (SELECT MAX(id) FROM hand)")
+		r.sql("INSERT INTO hand SELECT $1::INT, " + otherFields + " FROM @landing (FILE_FORMAT => 'plain') WHERE $1::INT > (SELECT MAX(id) FROM hand)")
 	}))
 }
 

@@ -153,12 +153,14 @@ func BenchmarkTargetWideTable(b *testing.B) {
 				}
 				lines = append(lines, strings.Join(cells, ",")+"\n")
 			}
+			began := time.Now()
 			c := start(b, map[string]string{"wide.csv": strings.Join(lines, "")})
 			c.press("tab")
+			reportTime(b, time.Since(began), "start-and-preview")
 			c.sees("at row 1, column 1")
 			reportTime(b, c.slowest(strings.Fields("l l j G $ h h g 0")...), "preview-key")
 			c.press("esc", "enter", "wide")
-			began := time.Now()
+			began = time.Now()
 			c.press("enter")
 			reportTime(b, time.Since(began), "map-open")
 			c.sees("Table column", fmt.Sprintf("1 of %d", columns))

@@ -31,20 +31,28 @@ type Frequency struct {
 	Rows  int64
 }
 
-// loaded returns the column of that name, and a query of its sampled values, named V, without the NULLs.
-func (j *Job) loaded(ctx context.Context, name string) (model.Column, string, error) {
+// loaded returns the column of that name.
+func (j *Job) loaded(name string) (model.Column, error) {
 	i := slices.IndexFunc(j.Mapping.Columns, func(c model.Column) bool { return c.Name == name })
 	if i < 0 {
-		return model.Column{}, "", &session.Error{What: "column " + name + " is not in the load", Next: "choose a column that is loaded"}
+		return model.Column{}, &session.Error{What: "column " + name + " is not in the load", Next: "choose a column that is loaded"}
 	}
-	c := j.Mapping.Columns[i]
-	relation, err := j.Relation(ctx, true)
+	return j.Mapping.Columns[i], nil
+}
+
+// values returns the column of that name, and a query of its sampled values, named V, without the NULLs.
+func (j *Job) values(ctx context.Context, name string) (model.Column, string, error) {
+	c, err := j.loaded(name)
+	if err != nil {
+		return c, "", err
+	}
+	relation, err := j.Relation(ctx, true, c.Stored())
 	return c, fmt.Sprintf("SELECT %s AS V FROM (%s) WHERE %[1]s IS NOT NULL", session.Ident(c.Stored()), relation), err
 }
 
 // Distribution returns a histogram of a column of many numbers or dates, and the top values of any other.
 func (j *Job) Distribution(ctx context.Context, column string) (Distribution, error) {
-	c, values, err := j.loaded(ctx, column)
+	c, values, err := j.values(ctx, column)
 	if err != nil {
 		return Distribution{}, err
 	}

@@ -110,13 +110,15 @@ func (e *Env) Lines(ctx context.Context, li *source.Listing, file source.File, f
 }
 
 // rows is a SELECT of the rows that some parts give the table, with NULL for a value that does not fit.
-func (j *Job) rows(ctx context.Context, set *inspect.Set, g *inspect.Group, parts []*inspect.Part, extra string) (string, error) {
+// It has all columns unless only names some.
+func (j *Job) rows(ctx context.Context, set *inspect.Set, g *inspect.Group, parts []*inspect.Part, extra string, only ...string) (string, error) {
 	sel := j.Select(g, parts)
+	values := slices.DeleteFunc(sel.Padded(), func(v sqlgen.Value) bool { return len(only) > 0 && !slices.Contains(only, v.Column) })
 	conditions := []string{sel.Filter(false)}
 	if slices.ContainsFunc(parts, func(p *inspect.Part) bool { return p.Item.Blank > 0 }) {
 		conditions = append(conditions, "NOT "+g.Blank())
 	}
-	return set.Rows(ctx, parts, g.Shape.Options(), sqlgen.List(sel.Padded(), false, " ")+extra, conditions...)
+	return set.Rows(ctx, parts, g.Shape.Options(), sqlgen.List(values, false, " ")+extra, conditions...)
 }
 
 // Sample returns the first rows as they will land. It reads only the start of a few files.
@@ -160,7 +162,8 @@ func (j *Job) Sample(ctx context.Context, count int) (*session.Result, error) {
 }
 
 // Relation returns a query of the mapped rows of all files, or of the profiler's sample of them.
-func (j *Job) Relation(ctx context.Context, sampled bool) (string, error) {
+// It has all columns unless only names some, as the table stores them.
+func (j *Job) Relation(ctx context.Context, sampled bool, only ...string) (string, error) {
 	var selects []string
 	for _, g := range j.Set.Groups {
 		parts := inspect.Parts(g.Items)
@@ -169,7 +172,7 @@ func (j *Job) Relation(ctx context.Context, sampled bool) (string, error) {
 			parts = parts[:min(len(parts), 1000)]
 		}
 		for _, batch := range inspect.Batches(parts, 1000) {
-			rows, err := j.rows(ctx, j.Set, g, batch, "")
+			rows, err := j.rows(ctx, j.Set, g, batch, "", only...)
 			if err != nil {
 				return "", err
 			}

@@ -68,7 +68,7 @@ func (n *node) add(value json.RawMessage) {
 
 // Paths returns the paths in a sample of a nested column, each before those inside it. An array stands for its first element.
 func (j *Job) Paths(ctx context.Context, column string) ([]Path, error) {
-	c, values, err := j.loaded(ctx, column)
+	c, values, err := j.values(ctx, column)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ package mapping
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -51,7 +50,8 @@ type Screen struct {
 
 // Open reads the files of r and shows Map.
 func Open(a *app.App, r loader.Request) {
-	a.Push(&Screen{app: a, draft: draft.Open(a, r), leftOut: map[string]model.Column{}, charts: map[string]chart{}})
+	a.Push(&Screen{app: a, draft: draft.Open(a, r), leftOut: map[string]model.Column{}, charts: map[string]chart{},
+		profiles: map[string]loader.ColumnProfile{}})
 }
 
 // Step implements app.Stepper.
@@ -100,9 +100,9 @@ func (s *Screen) sync() {
 	}
 	if job != s.job {
 		s.stop()
-		s.job, s.mapping, s.sampleErr = job, job.Mapping(), nil
+		s.job, s.mapping, s.sampleErr, s.profileErr = job, job.Mapping(), nil, nil
 		if s.changes != s.app.Changes || !reflect.DeepEqual(s.read, readBy(s.draft.Model)) {
-			s.profiles, s.charts = nil, map[string]chart{}
+			s.profiles, s.charts = map[string]loader.ColumnProfile{}, map[string]chart{}
 		}
 		s.changes, s.read = s.app.Changes, readBy(s.draft.Model)
 		s.readSample()
@@ -128,39 +128,8 @@ func (s *Screen) readSample() {
 				s.sample.Set(r.Columns, r.Rows)
 				s.follow()
 				s.readProfiles()
-				s.readChart()
 			}
 		})
-}
-
-// profileKey is everything that a column's values depend on, so that a rename
-// or a move costs no new scan of the files.
-func (s *Screen) profileKey(c model.Column) string {
-	m := s.draft.Model
-	c.From, c.Name = c.Sources(), ""
-	return fmt.Sprintf("%q %q", c, []string{m.Where, m.DateOrder, m.Timezone, m.Format.Decimal, s.mapping.Profiled})
-}
-
-func (s *Screen) readProfiles() {
-	var keys []string
-	known := true
-	for _, c := range s.mapping.Columns {
-		keys = append(keys, s.profileKey(c.Column))
-		_, ok := s.profiles[keys[len(keys)-1]]
-		known = known && ok
-	}
-	if s.profileErr = nil; known {
-		return
-	}
-	app.Do(s.app, &s.profileTask, s.job.Profile, func(profiles []loader.ColumnProfile, err error) {
-		if s.profileErr = err; err == nil {
-			s.profiles = map[string]loader.ColumnProfile{}
-			for i, p := range profiles {
-				s.profiles[keys[i]] = p
-			}
-		}
-		s.readChart()
-	})
 }
 
 // question is the first column that the user must decide about.
@@ -174,7 +143,7 @@ func (s *Screen) question() *loader.MappedColumn {
 func (s *Screen) move(by int) {
 	s.cursor.Move(by, s.filter.Len(len(s.rows)))
 	s.follow()
-	s.readChart()
+	s.readProfiles()
 }
 
 // follow scrolls the result to the selected column.

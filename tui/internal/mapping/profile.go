@@ -2,12 +2,14 @@ package mapping
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/stagelift/stagelift/loader"
+	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/tui/internal/app"
 	"github.com/stagelift/stagelift/tui/internal/theme"
 	"github.com/stagelift/stagelift/tui/internal/widget"
@@ -19,11 +21,59 @@ type chart struct {
 	err error
 }
 
-// readChart asks for the selected column's distribution, once the connection has nothing more urgent to do.
+// profileKey is everything that a column's values depend on, so that a rename
+// or a move costs no new scan of the files.
+func (s *Screen) profileKey(c model.Column) string {
+	m := s.draft.Model
+	c.From, c.Name = c.Sources(), ""
+	return fmt.Sprintf("%q %q", c, []string{m.Where, m.DateOrder, m.Timezone, m.Format.Decimal, s.mapping.Profiled})
+}
+
+// settled reports whether there is a result, and nothing more urgent for the connection to do than to sum it up.
+func (s *Screen) settled() bool {
+	return s.job != nil && len(s.sample.Rows) > 0 && s.sampleErr == nil && !s.draft.Busy() && !s.sampleTask.Busy() && !s.profileTask.Busy()
+}
+
+// unprofiled returns the loaded columns within reach of the cursor that have no profile yet.
+func (s *Screen) unprofiled(reach int) (names, keys []string) {
+	for at := max(s.cursor.At-reach, 0); at < min(s.cursor.At+reach+1, s.filter.Len(len(s.rows))); at++ {
+		r := s.rows[s.filter.Index(at)]
+		if r.kind != mapped || r.index >= len(s.mapping.Columns) || r.New && s.draft.Model.NewColumns == "ignore" {
+			continue
+		}
+		c := s.mapping.Columns[r.index].Column
+		if _, known := s.profiles[s.profileKey(c)]; !known {
+			names, keys = append(names, c.Name), append(keys, s.profileKey(c))
+		}
+	}
+	return names, keys
+}
+
+// readProfiles sums up the columns in sight and some beyond, so that a wide table costs no more than a screenful. The chart follows.
+func (s *Screen) readProfiles() {
+	const ahead = 40
+	inSight := max(s.cursor.Page(), 1)
+	if names, _ := s.unprofiled(inSight); len(names) == 0 || !s.settled() || s.profileErr != nil {
+		s.readChart()
+		return
+	}
+	job := s.job
+	names, keys := s.unprofiled(inSight + ahead)
+	s.chartTask.Drop()
+	app.Do(s.app, &s.profileTask, func(ctx context.Context) ([]loader.ColumnProfile, error) { return job.Profile(ctx, names) },
+		func(profiles []loader.ColumnProfile, err error) {
+			s.profileErr = err
+			for i, p := range profiles {
+				s.profiles[keys[i]] = p
+			}
+			s.readProfiles()
+		})
+}
+
+// readChart asks for the selected column's distribution.
 func (s *Screen) readChart() {
 	r, job := s.selected(), s.job
-	if r == nil || r.kind != mapped || job == nil || len(s.sample.Rows) == 0 || s.sampleErr != nil ||
-		s.draft.Busy() || s.sampleTask.Busy() || s.profileTask.Busy() {
+	if r == nil || r.kind != mapped || !s.settled() {
 		s.chartTask.Drop()
 		return
 	}
