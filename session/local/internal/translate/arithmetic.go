@@ -15,12 +15,19 @@ func (t *translator) number(function string, v value) value {
 		return v
 	case v.is(sqltype.Null):
 		return null(countType)
-	case v.is(sqltype.Text) && v.known() && numberLiteral(strings.TrimSpace(v.text)).known():
-		return numberLiteral(strings.TrimSpace(v.text))
+	case v.is(sqltype.Text) && v.known() && t.spelledNumber(v).known():
+		return t.spelledNumber(v)
 	case v.is(sqltype.Text), v.is(sqltype.Variant):
 		return t.cast(v, realType)
 	}
 	return t.invalidArguments(function, v).as(countType)
+}
+
+// spelledNumber reads constant text as the number that it spells. That has a
+// narrower type than the same text has in a column.
+func (t *translator) spelledNumber(v value) value {
+	t.typedByText = true
+	return numberLiteral(strings.TrimSpace(v.text))
 }
 
 // widened gives a NUMBER all 38 digits, so that DuckDB overflows only when Snowflake would.

@@ -2,7 +2,6 @@ package translate
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/stagelift/stagelift/session/local/internal/scalar"
 	"github.com/stagelift/stagelift/session/local/internal/sqlerr"
@@ -31,7 +30,7 @@ func (t *translator) commonType(values []value) sqltype.Type {
 	for _, v := range values {
 		typ := v.typ
 		if common.Kind == sqltype.Fixed && v.is(sqltype.Text) && v.known() {
-			typ = numberLiteral(strings.TrimSpace(v.text)).typ
+			typ = t.spelledNumber(v).typ
 		}
 		switch {
 		case typ.Kind == sqltype.Null:
@@ -118,12 +117,18 @@ func (t *translator) in(e *sqlparse.In) value {
 	}
 	values := t.comparable(append([]value{t.expr(e.X)}, each(e.List, t.expr)...)...)
 	x, list := values[0], values[1:]
-	// DuckDB turns a longer IN list into a join, and a wide load has one for each column.
+	// DuckDB turns a longer IN list into a join. A wide load would have one for each
+	// column, and rows leave a join in any order, so that the first bad one is not found.
 	const longest = 4
-	if t.pipe != nil && len(list) > longest && !slices.ContainsFunc(list, func(v value) bool { return !v.known() }) {
+	switch {
+	case t.pipe == nil || len(list) <= longest:
+		return negated(newValue(boolType, "(%s IN (%s))", x, joined(list, ", ")), e.Not)
+	case !slices.ContainsFunc(list, func(v value) bool { return !v.known() }):
 		return negated(newValue(boolType, "list_contains([%s], %s)", joined(list, ", "), x), e.Not)
 	}
-	return negated(newValue(boolType, "(%s IN (%s))", x, joined(list, ", ")), e.Not)
+	x = t.shared(x)
+	tests := each(list, func(v value) value { return newValue(boolType, "(%s = %s)", x, v) })
+	return negated(value{sql: balanced(tests, "OR"), typ: boolType}, e.Not)
 }
 
 func (t *translator) inQuery(e *sqlparse.In) value {

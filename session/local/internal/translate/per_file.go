@@ -19,7 +19,8 @@ func ByFile(values []string, duckType string) string {
 }
 
 // perFile works out a text that depends on nothing but the file once for each file,
-// not for each record. It gives up on anything that does not fold into a constant.
+// not for each record. It gives up on anything that does not fold into a constant,
+// or that would fold into another value than a record gets.
 func (s *stageSource) perFile(e sqlparse.Expr) (value, bool) {
 	metadata, count, only := map[string][]string{}, 0, true
 	sqlparse.Walk(e, func(e sqlparse.Expr) bool {
@@ -40,12 +41,12 @@ func (s *stageSource) perFile(e sqlparse.Expr) (value, bool) {
 	}
 	t, pipe := s.t, s.t.pipe
 	defer func() { t.pipe, s.oneFile = pipe, nil }()
-	t.pipe = nil
+	t.pipe, t.typedByText = nil, false
 	texts := make([]string, count)
 	for i := range texts {
 		s.oneFile = func(name string) value { return constant(metadataTypes[name], metadata[name][i]) }
 		v := t.expr(e)
-		if !v.known() || !v.is(sqltype.Text) {
+		if !v.known() || !v.is(sqltype.Text) || t.typedByText {
 			return value{}, false
 		}
 		texts[i] = v.text

@@ -35,6 +35,7 @@ func TestStageQueries(t *testing.T) {
 		{"SELECT t.$1, METADATA$FILE_ROW_NUMBER FROM '@csv/a b' (FILE_FORMAT => 'f') t LIMIT 1", "1|1"},
 		{"SELECT $1::INT n, n + 1 FROM @csv WHERE $2 = 'NA' AND $1 <> 'x'", "2|3"},
 		{"SELECT * FROM @csv", "002025..."},
+		{"SELECT ($1 IN ('1', '3', '4', '6', '7', NULL))::TEXT, ($1 NOT IN ('2', '3', '4', '6', $2))::TEXT FROM @csv LIMIT 2", "true|true; NULL|false"},
 		{"SELECT $1:n::VARCHAR, $1:tags[1]['b c'] FROM @json", "12|null; 0.12345678901234567891|NULL; NULL|NULL"},
 		{"SELECT f.path, f.key, f.index, TYPEOF(f.value) FROM @json t, LATERAL FLATTEN(INPUT => t.$1:tags, RECURSIVE => TRUE) f ORDER BY 1",
 			"[0]|NULL|0|VARCHAR; [1]|NULL|1|OBJECT; [1]['b c']|b c|NULL|NULL_VALUE"},

@@ -24,6 +24,8 @@ type translator struct {
 	ctes  []cte
 	// pipe is set while a select list over staged files is translated.
 	pipe *pipeline
+	// typedByText is set once a type has been taken from the content of constant text.
+	typedByText bool
 }
 
 func newTranslator(env Env) *translator {
