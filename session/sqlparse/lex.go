@@ -3,6 +3,7 @@ package sqlparse
 import (
 	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -231,20 +232,21 @@ func scanString(s string) (length int, value string) {
 // unescape writes the character that s stands for after a backslash, and
 // returns how many bytes of s it used. An unknown escape loses its backslash.
 func unescape(b *strings.Builder, s string) int {
-	code := func(from, to, base int) bool {
-		if len(s) < to {
-			return false
+	if r, ok := escapedCode(s, "u", 4, 16); ok {
+		low, _ := escapedCode(s[5:], `\u`, 4, 16)
+		if pair := utf16.DecodeRune(r, low); pair != utf8.RuneError {
+			b.WriteRune(pair)
+			return 11
 		}
-		n, err := strconv.ParseUint(s[from:to], base, 16)
-		if err == nil {
-			b.WriteRune(rune(n))
-		}
-		return err == nil
-	}
-	switch {
-	case s[0] == 'u' && code(1, 5, 16):
+		b.WriteRune(r)
 		return 5
-	case s[0] == 'x' && code(1, 3, 16), code(0, 3, 8):
+	}
+	r, ok := escapedCode(s, "x", 2, 16)
+	if !ok {
+		r, ok = escapedCode(s, "", 3, 8)
+	}
+	if ok {
+		b.WriteRune(r)
 		return 3
 	}
 	if i := strings.IndexByte("bfnrt0", s[0]); i >= 0 {
@@ -253,6 +255,16 @@ func unescape(b *strings.Builder, s string) int {
 		b.WriteByte(s[0])
 	}
 	return 1
+}
+
+// escapedCode reads a character's number, written as prefix and so many digits, at the start of s.
+func escapedCode(s, prefix string, digits, base int) (rune, bool) {
+	s, ok := strings.CutPrefix(s, prefix)
+	if !ok || len(s) < digits {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(s[:digits], base, 16)
+	return rune(n), err == nil
 }
 
 // locator turns byte offsets into positions. It goes on from its last answer, so

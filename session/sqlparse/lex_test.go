@@ -9,6 +9,7 @@ func TestLex(t *testing.T) {
 	for sql, want := range map[string][]string{
 		`a$1."b""c" -- note`:                    {"A$1", ".", `b"c`},
 		`'it''s \'\\ \d \x41\101\u00e9\n'`:      {"it's '\\ d AAé\n"},
+		`'\ud83d\ude00 \ud83d\u0041'`:           {"😀 \ufffdA"},
 		"$$a\\n'$$ /* ; */ t.$12":               {`a\n'`, "T", ".", "$12"},
 		"1.5e-3 .5 1e x::y||z":                  {"1.5e-3", ".5", "1", "E", "X", "::", "Y", "||", "Z"},
 		`(@db."my stage"/a--b/c=1.csv) // note`: {"(", `@db."my stage"/a--b/c=1.csv`, ")"},
