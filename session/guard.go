@@ -127,7 +127,8 @@ func (g *guard) note(h head, err error) {
 	case err == nil && h.movesPlace():
 		// A short name leads elsewhere now.
 		for key := range g.own {
-			if strings.Count(key, ".") < 2 {
+			_, name, _ := strings.Cut(key, " ")
+			if parts, _ := sqlparse.ParseName(name); len(parts) < 3 {
 				delete(g.own, key)
 			}
 		}

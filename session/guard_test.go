@@ -32,3 +32,9 @@ func TestReadOnly(t *testing.T) {
 	g.wants(t, true, "USE SCHEMA other")
 	g.wants(t, false, "DROP TABLE x")
 }
+
+func TestADotInQuotesDoesNotQualifyAName(t *testing.T) {
+	g := &guard{readOnly: true}
+	g.wants(t, true, `CREATE TEMPORARY TABLE "a.b.c" (n INT)`, "CREATE TEMPORARY TABLE a.b.c (n INT)", "USE SCHEMA other", "DROP TABLE a.b.c")
+	g.wants(t, false, `DROP TABLE "a.b.c"`)
+}

@@ -19,6 +19,9 @@ func (s *Session) accessToken(ctx context.Context) (string, error) {
 	form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {c.RefreshToken}}
 	address := firstOf(c.OAuthTokenURL, firstOf(c.Protocol, "https")+"://"+host+"/oauth/token-request")
 	unreachable := func(err error) error {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		return c.wrong("cannot renew the OAuth token: "+s.Mask(err.Error()), "check the account, host and network of the connection")
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(form.Encode()))

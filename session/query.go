@@ -47,12 +47,8 @@ func (s *Session) Exec(ctx context.Context, statement string) error {
 // not use the session. Every statement passes through here, so none escapes
 // the guard, the tag or the log.
 func (s *Session) Each(ctx context.Context, statement string, visit func(Row) error) ([]Column, error) {
-	if err := s.wait(ctx); err != nil {
-		return nil, err
-	}
 	h := readHead(statement)
 	columns, err := s.send(ctx, statement, h, visit)
-	<-s.turn
 	if err == nil && h.movesPlace() {
 		err = s.readPlace(ctx)
 	}
@@ -60,6 +56,10 @@ func (s *Session) Each(ctx context.Context, statement string, visit func(Row) er
 }
 
 func (s *Session) send(ctx context.Context, statement string, h head, visit func(Row) error) ([]Column, error) {
+	if err := s.wait(ctx); err != nil {
+		return nil, err
+	}
+	defer func() { <-s.turn }()
 	if err := s.guard.admit(h); err != nil {
 		return nil, err
 	}

@@ -28,7 +28,9 @@ func TestParseName(t *testing.T) {
 func TestMask(t *testing.T) {
 	s := new(Session)
 	s.secrets.learn("CREDENTIALS = (AWS_TOKEN = '" + secret + "')")
+	s.Hide("passphrase", "passphrase and the rest")
 	for text, want := range map[string]string{
+		"passphrase and the rest":                    "****",
 		`(aws_key_id='a' AWS_SECRET_KEY = 'b\'c') x`: `(aws_key_id='****' AWS_SECRET_KEY = '****') x`,
 		`AZURE_SAS_TOKEN = 'unclosed`:                `AZURE_SAS_TOKEN = '****'`,
 		`MASTER_KEY = $$k$$ x`:                       `MASTER_KEY = '****' x`,

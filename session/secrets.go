@@ -30,6 +30,8 @@ func (s *secrets) add(values ...string) {
 			s.values = append(s.values, v)
 		}
 	}
+	// Longest first: masking a secret inside another would leave the rest of that one.
+	slices.SortFunc(s.values, func(a, b string) int { return len(b) - len(a) })
 }
 
 // learn picks the secrets out of a statement, since an error may quote them.

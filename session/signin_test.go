@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"context"
 	"crypto"
 	"crypto/rand"
 	"crypto/rsa"
@@ -9,6 +10,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"encoding/pem"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -166,4 +168,31 @@ func TestDriverLogIsMaskedAndEndsWithItsSession(t *testing.T) {
 	same(t, strings.Contains(newer.String(), "first "+masked), true)
 	same(t, strings.Contains(newer.String(), "second"), false)
 	same(t, strings.Contains(older.String(), "second"), true)
+}
+
+func TestACancelledTokenRenewalIsNoFailure(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	settings := Settings{Account: "acct", Host: "127.0.0.1", Authenticator: "OAUTH", RefreshToken: "refresh"}
+	if _, err := Open(ctx, settings, Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want the cancellation", err)
+	}
+}
+
+// A deferred Close would otherwise wait for ever, and hide the panic.
+func TestAPanicLeavesTheSessionFree(t *testing.T) {
+	s, err := new(server).open(t, Settings{Password: "secret"}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() {
+		if recover() == nil {
+			t.Error("the panic was swallowed")
+		}
+		if len(s.turn) > 0 {
+			<-s.turn
+			t.Error("the statement still holds the connection")
+		}
+	}()
+	_ = s.Exec(WithObserver(t.Context(), func(string) { panic("a caller's fault") }), "SELECT 1")
 }
