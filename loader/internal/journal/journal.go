@@ -7,6 +7,7 @@
 package journal
 
 import (
+	"bytes"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -15,6 +16,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/stagelift/stagelift/loader/internal/problem"
@@ -104,10 +106,17 @@ type End struct {
 }
 
 // Store is the journals of one account, or of one local database.
-type Store struct{ dir string }
+type Store struct {
+	dir string
+
+	mu       sync.Mutex
+	outlines map[string]outline // By path.
+}
 
 // Open returns the store under home. target tells accounts and local databases apart.
-func Open(home, target string) *Store { return &Store{filepath.Join(home, "runs", digest(target))} }
+func Open(home, target string) *Store {
+	return &Store{dir: filepath.Join(home, "runs", digest(target)), outlines: map[string]outline{}}
+}
 
 func digest(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 
@@ -175,7 +184,7 @@ func wholeLength(f *os.File) (int64, error) {
 		if _, err := f.ReadAt(block[:end-start], start); err != nil {
 			return 0, err
 		}
-		if i := strings.LastIndexByte(string(block[:end-start]), '\n'); i >= 0 {
+		if i := bytes.LastIndexByte(block[:end-start], '\n'); i >= 0 {
 			return start + int64(i) + 1, nil
 		}
 		end = start

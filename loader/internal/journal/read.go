@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/stagelift/stagelift/loader/internal/problem"
@@ -36,12 +38,12 @@ type Run struct {
 }
 
 // Runs returns the runs into a table, oldest first.
-func (s *Store) Runs(table string) []*Run { return readAll(journalsIn(s.Folder(table))) }
+func (s *Store) Runs(table string) []*Run { return readAll(journalsIn(s.Folder(table)), readWhole) }
 
 // All returns the latest runs into any table, at most that many, oldest first.
 func (s *Store) All(most int) []*Run {
 	paths := s.paths()
-	return readAll(paths[max(len(paths)-most, 0):])
+	return readAll(paths[max(len(paths)-most, 0):], readWhole)
 }
 
 func (s *Store) paths() []string {
@@ -64,11 +66,17 @@ func journalsIn(folder string) (paths []string) {
 	return paths
 }
 
-func readAll(paths []string) []*Run {
+func readAll(paths []string, read func(path string) *Run) []*Run {
 	runs := make([]*Run, len(paths))
-	for i, path := range paths {
-		runs[i] = read(path)
+	var workers sync.WaitGroup
+	for first := range runtime.NumCPU() {
+		workers.Go(func() {
+			for i := first; i < len(paths); i += runtime.NumCPU() {
+				runs[i] = read(paths[i])
+			}
+		})
 	}
+	workers.Wait()
 	slices.SortStableFunc(runs, func(a, b *Run) int { return a.At.Compare(b.At) })
 	return runs
 }
@@ -84,7 +92,7 @@ func (s *Store) Find(id string) (*Run, error) {
 	}
 	for _, path := range s.paths() {
 		if filepath.Base(path) == id+extension {
-			run = read(path)
+			run = readWhole(path)
 		}
 	}
 	if run == nil {
@@ -96,7 +104,10 @@ func (s *Store) Find(id string) (*Run, error) {
 	return run, run.Damage
 }
 
-func read(path string) *Run {
+func readWhole(path string) *Run { return read(path, func([]byte) bool { return false }) }
+
+// read folds a journal's entries into a run, apart from the lines that skip picks.
+func read(path string, skip func(line []byte) bool) *Run {
 	run := &Run{Writer: &Writer{path}}
 	run.Run = strings.TrimSuffix(filepath.Base(path), extension)
 	damaged := func(why string) *Run {
@@ -122,8 +133,11 @@ func read(path string) *Run {
 	var open *Transaction
 	n := 0
 	for line := range bytes.Lines(data[:whole]) {
+		if n++; n > 1 && skip(line) {
+			continue
+		}
 		var e Entry
-		if n++; json.Unmarshal(line, &e) != nil || (n == 1) != (e.Start != nil) {
+		if json.Unmarshal(line, &e) != nil || (n == 1) != (e.Start != nil) {
 			return damaged(fmt.Sprintf("line %d is not an entry", n))
 		}
 		if e.Start != nil && e.Start.Version != Version {
