@@ -26,7 +26,8 @@ const MaxRows = 100_000
 // Findings is a report, with what a load needs to leave the bad rows out.
 type Findings struct {
 	problem.Report
-	// Bad counts each file's bad rows, by path; a file that cannot be read to its end is in Unreadable.
+	// Bad counts each file's bad rows, by path, and has 0 for a file whose rows the report had no room for.
+	// A file that cannot be read to its end is in Unreadable.
 	Bad        map[string]int64
 	Unreadable map[string]bool
 	// Ragged holds, by part, the sqlgen.RecordID of rows whose fault no condition of a COPY can see.
@@ -206,13 +207,19 @@ func (c *checker) badRows(ctx context.Context, g *inspect.Group, parts []*inspec
 		found = append(found, row)
 	})
 	if len(found) > MaxRows-c.rows {
-		// The list ends here, but each of these files is still known to be bad.
-		c.found.More = true
 		for _, p := range parts {
-			c.found.Bad[p.Item.Path] += 0
+			c.found.overflow(p.Item)
 		}
 	}
 	return found, err
+}
+
+// overflow notes a file whose bad rows lie beyond the end of the list.
+func (f *Findings) overflow(it *inspect.Item) {
+	f.More = true
+	if _, listed := f.Bad[it.Path]; !listed {
+		f.Bad[it.Path] = 0
+	}
 }
 
 // merge drops the bad values of ragged rows: they only show that the fields have shifted.

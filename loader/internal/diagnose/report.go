@@ -21,7 +21,11 @@ import (
 
 // report turns one batch's bad rows into problems.
 func (c *checker) report(ctx context.Context, g *inspect.Group, values []sqlgen.Value, rows []*badRow) error {
-	if rows = rows[:min(len(rows), max(MaxRows-c.rows, 0))]; len(rows) == 0 {
+	room := min(len(rows), max(MaxRows-c.rows, 0))
+	for _, row := range rows[room:] {
+		c.found.overflow(row.part.Item)
+	}
+	if rows = rows[:room]; len(rows) == 0 {
 		return nil
 	}
 	shape := g.Shape
