@@ -6,7 +6,6 @@ package inspect
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +21,8 @@ type Item struct {
 	Location string
 	// OnDisk is the local file to upload, which for a workbook is its CSV.
 	OnDisk string
+	// Recoded is the encoding from which OnDisk was converted to UTF-8, if it was.
+	Recoded string
 	// ID is how an uploaded file's chunks name it.
 	ID    string
 	Shape format.Shape
@@ -170,14 +171,9 @@ func (s *Set) Rows(ctx context.Context, parts []*Part, options, list string, con
 	return fmt.Sprintf("SELECT %s FROM %s WHERE %s%s", list, s.Area.Scan(keys, name), strings.Join(conditions, " AND "), tail), nil
 }
 
-var formatName = regexp.MustCompile(`(?is)^\s*FORMAT_NAME\s*=\s*(?:'(.*)'|(.*?))\s*$`)
-
 func (s *Set) namedFormat(ctx context.Context, options string) (string, error) {
-	if options == format.StageOwn {
-		return "", nil
-	}
-	if m := formatName.FindStringSubmatch(options); m != nil {
-		return m[1] + m[2], nil
+	if name, ok := format.NameIn(options); ok {
+		return name, nil
 	}
 	return s.Scratch.Format(ctx, options)
 }

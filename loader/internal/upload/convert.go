@@ -33,7 +33,7 @@ func Convert(ctx context.Context, it *inspect.Item, f model.Format, expected map
 		f = model.Format{Type: "csv", Delimiter: ",", Quote: `"`, LineEnding: "lf", Trim: new(false), Header: f.Header, SkipLines: f.SkipLines}
 	} else {
 		err = transcode(ctx, it, out)
-		f = model.Format{Type: "json"}
+		f, it.Recoded = model.Format{Type: "json"}, it.Shape.Encoding
 	}
 	if err := errors.Join(err, out.Close()); err != nil {
 		return diskError(err)

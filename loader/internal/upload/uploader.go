@@ -48,7 +48,7 @@ type Uploader struct {
 	used   atomic.Bool
 	mu     sync.Mutex
 	rounds int
-	sent   map[string][]inspect.Part // By ID and shape.
+	sent   map[string][]inspect.Part // By ID, encoding and shape.
 }
 
 // New returns an Uploader that works in the local folder.
@@ -78,7 +78,7 @@ func (u *Uploader) Probe(ctx context.Context) error {
 func (u *Uploader) Upload(ctx context.Context, items []*inspect.Item, step *progress.Step) error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	key := func(it *inspect.Item) string { return it.ID + it.Shape.Key() }
+	key := func(it *inspect.Item) string { return it.ID + it.Recoded + it.Shape.Key() }
 	missing := inspect.Filter(items, func(it *inspect.Item) bool {
 		it.Parts = nil
 		for _, p := range u.sent[key(it)] {
