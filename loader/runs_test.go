@@ -143,3 +143,38 @@ func TestRunsThatCannotBeUsed(t *testing.T) {
 	r.load(m, "nothing_new", 0)
 	r.want("SELECT id FROM t", "1")
 }
+
+func TestUndoSaysThatEditsGoWithTheRows(t *testing.T) {
+	r := newRig(t)
+	r.write("a.csv", "id\n1\n")
+	r.load(model.Model{Source: "@landing", Table: "T"}, "ok", 1)
+	u, err := r.PlanUndo(t.Context(), "last")
+	r.must(err)
+	r.says([]string{u.Summary}, "any UPDATE")
+}
+
+func TestUndoOfAQuery(t *testing.T) {
+	r := newRig(t)
+	m := model.Model{Table: "T", Query: model.Query{SQL: "SELECT 1 AS id", Incremental: "SELECT 2 AS id"}}
+	r.load(m, "ok", 1)
+	r.load(m, "ok", 1)
+	r.fails(r.undo("last"), "came from a query")
+	m.Mode = model.Overwrite
+	r.load(m, "ok", 1)
+	r.must(r.undo("last"))
+	r.want("SELECT id FROM t ORDER BY 1", "1\n2")
+}
+
+func TestALoadThatWillStopSaysSoAndUnlocksNothing(t *testing.T) {
+	r := newRig(t)
+	r.write("a.csv", "id,n\n1,2\n", "b.csv", "id,n\n3,\xff\n")
+	plan, err := r.plan(t.Context(), model.Model{Source: "@landing", Table: "T"})
+	r.must(err)
+	r.says([]string{plan.Summary}, "will stop at b.csv", "none of its 2 files")
+	var steps loader.Progress
+	_, err = plan.Run(t.Context(), &steps)
+	r.fails(err, "b.csv")
+	if last := steps.Steps()[len(steps.Steps())-1]; last.Name != "Unlock table" || last.State != loader.Skipped {
+		t.Errorf("the last step is %+v", last)
+	}
+}

@@ -69,3 +69,18 @@ func TestORCAndXMLGoToSnowflake(t *testing.T) {
 		r.says(sent, "TYPE = "+kind)
 	}
 }
+
+func TestWorkbookDurationsAndPurge(t *testing.T) {
+	r := newRig(t)
+	f := excelize.NewFile()
+	r.must(f.SetSheetCol("Sheet1", "A1", &[]any{"took", -0.5 / 24, 1.5 + 0.25/86400}))
+	style, err := f.NewStyle(&excelize.Style{CustomNumFmt: new("[h]:mm:ss")})
+	r.must(err)
+	r.must(f.SetCellStyle("Sheet1", "A2", "A3", style))
+	m := model.Model{Source: filepath.Join(r.dir, "a.xlsx"), Table: "T", Purge: true, Format: model.Format{Sheet: "Sheet1"}}
+	r.must(f.SaveAs(m.Source))
+	res := r.load(m, "ok", 2)
+	r.want("SELECT took FROM t ORDER BY 1", "-0:30:00\n36:00:00.25")
+	r.says(res.Warnings, "a.xlsx", "other sheets")
+	r.wantStatuses(m, "a.xlsx=loaded")
+}

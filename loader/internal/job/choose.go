@@ -2,10 +2,12 @@ package job
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/stagelift/stagelift/loader/internal/journal"
 	"github.com/stagelift/stagelift/loader/internal/ledger"
 	"github.com/stagelift/stagelift/loader/internal/source"
 	"github.com/stagelift/stagelift/loader/internal/words"
@@ -69,7 +71,11 @@ func choose(v *ledger.View, table *ledger.Table, m model.Model, only []string) (
 	aside := map[source.Status][]source.File{}
 	var repeats, undated []string
 	firstWith := map[string]string{}
+	anew := readsAnew(m, singled)
 	for _, f := range v.Files {
+		if run := v.Rowless[f.Key]; run != nil && anew(run) {
+			f.Status, f.Reason = source.New, ""
+		}
 		take := f.Status == source.New || f.Status == source.Failed && f.Rows == 0 || f.Status == source.Unknown && m.Unknown == "load"
 		switch {
 		case f.Status == source.Ignored:
@@ -118,6 +124,23 @@ func choose(v *ledger.View, table *ledger.Table, m model.Model, only []string) (
 		c.Notes = append(c.Notes, "pipe "+words.List(v.Pipes)+" also loads this table; its loads are known only as far back as the load history reaches")
 	}
 	return c, nil
+}
+
+// readsAnew returns the test of whether m may find rows in a file in which an earlier run found none.
+// The cause may have been that run's format or filter: a lone line can be taken for a header.
+func readsAnew(m model.Model, singled bool) func(*journal.Run) bool {
+	differs := map[*journal.Run]bool{}
+	return func(run *journal.Run) bool {
+		if m.Mode == model.Append || m.Mode == model.Overwrite || m.Reload && singled {
+			return true
+		}
+		if _, known := differs[run]; !known {
+			was, err := model.Parse("", []byte(run.Model))
+			was.Format.Type = m.Format.Type // A journal has the type that was detected, whatever was asked for.
+			differs[run] = err != nil || was.Where != m.Where || !reflect.DeepEqual(was.Format, m.Format)
+		}
+		return differs[run]
+	}
 }
 
 // nameGaps notes the days with no file: those of the range, or without one, those between files that are evidently daily.

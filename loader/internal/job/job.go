@@ -8,6 +8,7 @@ import (
 	"github.com/stagelift/stagelift/loader/internal/coltype"
 	"github.com/stagelift/stagelift/loader/internal/format"
 	"github.com/stagelift/stagelift/loader/internal/inspect"
+	"github.com/stagelift/stagelift/loader/internal/names"
 	"github.com/stagelift/stagelift/loader/internal/progress"
 	"github.com/stagelift/stagelift/loader/internal/sqlgen"
 	"github.com/stagelift/stagelift/loader/internal/words"
@@ -206,6 +207,8 @@ func (f *Files) fileWarnings() []string {
 		switch {
 		case it.Stray != "":
 			note("left out, since "+it.Stray+" (--pattern chooses files)", it)
+		case it.Empty() && it.Rows > 0:
+			note("no rows to load, so those that it brought before stay in the table (delete them by "+names.SourceFile+")", it)
 		case it.Empty():
 			note("no rows to load", it)
 		case it.Fault == nil && it.Shape.Doubt != "":

@@ -42,15 +42,11 @@ func readLineage(ctx context.Context, s *session.Session, table *Table, li *sour
 	}
 	prefix := li.Root
 	if li.Area != nil {
-		low, high := li.Files[0].Key, li.Files[0].Key
-		for _, f := range li.Files {
-			low, high = min(low, f.Key), max(high, f.Key)
+		keys := make([]string, len(li.Files))
+		for i, f := range li.Files {
+			keys[i] = f.Key
 		}
-		// A prefix and not BETWEEN, which would follow the column's collation.
-		for !strings.HasPrefix(high, low) {
-			low = low[:len(low)-1]
-		}
-		prefix += strings.ToValidUTF8(low, "")
+		prefix += source.CommonPrefix(keys) // A prefix and not BETWEEN, which would follow the column's collation.
 	}
 	within := "STARTSWITH(_SOURCE_FILE, " + session.Literal(prefix) + ")"
 	l.bare = 0
@@ -123,13 +119,14 @@ func (l *lineage) byTag() map[string][]held {
 	return index
 }
 
-// movedFrom returns the loaded file with the same name and bytes whose old path is gone.
+// movedFrom returns the loaded file with the same name and bytes whose old path is gone, or -1.
+// A file of another partition is other data, however alike its bytes.
 func movedFrom(location string, twins []held) int {
 	return slices.IndexFunc(twins, func(h held) bool {
 		file, _, _ := strings.Cut(h.location, ".xlsx#")
 		if file != h.location {
 			file += ".xlsx"
 		}
-		return path.Base(h.location) == path.Base(location) && source.Gone(file)
+		return path.Base(h.location) == path.Base(location) && !source.OtherPartition(h.location, location) && source.Gone(file)
 	})
 }

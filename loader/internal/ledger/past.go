@@ -126,9 +126,10 @@ func (p *past) judge(v *View, f *source.File) {
 	same := byUs && ours.Version == Version(*f)
 	load, inHistory := p.historyOf(v, f)
 	current := inHistory && !p.undone[location] && (!byUs || same) && (v.Area == nil || describes(load, f))
+	left := p.left[location]
 	switch {
 	case same && ours.Rows == 0 && ours.Rejected == 0:
-		f.Status, f.Reason = source.Ignored, "run "+ours.run.Run+" found no row in it to load"
+		f.Status, f.Reason, v.Rowless[f.Key] = source.Ignored, "run "+ours.run.Run+" found no row in it to load", ours.run
 	case p.bare > 0 && byUs && !p.table.HasLineage() && (p.explained <= p.bare || inHistory):
 		p.byJournal(f, ours, same)
 	case current && load.Status == "loaded" && load.Rows == 0:
@@ -139,10 +140,10 @@ func (p *past) judge(v *View, f *source.File) {
 		byHistory(f, load, current)
 	case p.bare > 0 && !p.undone[location] && p.doubt(v, f, byUs) != "":
 		f.Status, f.Reason = source.Unknown, p.doubt(v, f, byUs)
-	case p.left[location].Version == Version(*f) && p.left[location].Failure == "":
-		f.Status, f.Reason = source.Ignored, "it has no rows"
-	case p.left[location].Version == Version(*f):
-		f.Status, f.Reason = source.Failed, "run "+p.left[location].run.Run+": "+p.left[location].Failure
+	case left.Version == Version(*f) && left.Failure == "":
+		f.Status, f.Reason, v.Rowless[f.Key] = source.Ignored, "it has no rows", left.run
+	case left.Version == Version(*f):
+		f.Status, f.Reason = source.Failed, "run "+left.run.Run+": "+left.Failure
 	case current && load.Status == "load failed":
 		f.Status, f.Reason = source.Failed, "a load failed "+stamp(load.At)+": "+load.Error
 	default:

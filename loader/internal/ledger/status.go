@@ -33,18 +33,22 @@ type View struct {
 	Tried map[string]bool
 	// Bare holds the files whose rows are in the table without lineage, where they cannot be found again.
 	Bare map[string]bool
+	// Rowless holds the files that are ignored because a run found no row in them, with that run.
+	Rowless map[string]*journal.Run
 	// BareRows counts the table's rows without lineage.
 	BareRows int64
 	// Pipes load into the table too. They are looked for only if it has rows without lineage.
 	Pipes []string
-	Runs  []*journal.Run
+	// Runs are the outlines of this machine's runs into the table, oldest first.
+	Runs []*journal.Run
 }
 
 // Status compares a listing with a table.
 func (r Reader) Status(ctx context.Context, table *Table, li *source.Listing) (*View, error) {
 	v := &View{
-		Listing: li.Clone(), Runs: r.Journal.Runs(table.Name.String()),
+		Listing: li.Clone(), Runs: r.Journal.Outlines(table.Name.String()),
 		MovedFrom: map[string]string{}, RepeatOf: map[string]string{}, Undone: map[string]bool{}, Tried: map[string]bool{}, Bare: map[string]bool{},
+		Rowless: map[string]*journal.Run{},
 	}
 	var open []*source.File
 	for i := range v.Files {

@@ -131,15 +131,18 @@ func newColumns(what string) error {
 func (p *Plan) summarise() {
 	j, table := p.Job, p.Job.Table
 	files := fmt.Sprintf("%s (%s)", words.Count(len(p.Items), "file"), words.Bytes(inspect.Size(p.Items)))
-	var consent []string
-	var held []string
+	var consent, held []string
 	var rows int64
 	for _, it := range p.Items {
 		if it.Rows > 0 || it.Status == source.Loaded {
 			held, rows = append(held, it.Path), rows+it.Rows
 		}
 	}
-	switch {
+	switch all := len(j.Belonging()); {
+	case p.Stops != nil && all > 1:
+		p.Summary = fmt.Sprintf("The load into %s will stop at %s, and load none of its %s.", table.Name, j.Broken()[0].Path, words.Count(all, "file"))
+	case p.Stops != nil:
+		p.Summary = fmt.Sprintf("The load into %s will stop at %s, and load nothing.", table.Name, j.Broken()[0].Path)
 	case len(p.Items) == 0 && len(j.Broken()) > 0:
 		p.Summary = "No file can be loaded into " + table.Name.String() + "."
 	case len(p.Items) == 0:

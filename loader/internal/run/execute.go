@@ -159,7 +159,10 @@ func (p *Plan) finish(ctx context.Context, err error, steps []*progress.Step, gr
 	for i, ops := range groups {
 		switch {
 		case len(ops) == 0 || steps[i].Snapshot().State != progress.Waiting:
-		case ops[0].tidy && (err == nil || p.swapped || ops[0].step != "Drop old table"):
+		case ops[0].step == unlockStep && !p.locked:
+			p.noteLastChange(context.WithoutCancel(ctx)) // A role that may not lock has loaded all the same.
+			steps[i].Skip()
+		case ops[0].tidy && (err == nil || p.swapped || ops[0].step != dropOldStep):
 			tidyErr := steps[i].Run(ctx, func(ctx context.Context, step *progress.Step) error {
 				return p.persist(ctx, func(ctx context.Context) error { return p.runOps(ctx, ops, step) })
 			})
@@ -271,8 +274,8 @@ func (p *Plan) addTidying() {
 	if u := j.Uploader; u != nil {
 		tidy("Remove uploads", u.Store.RemoveSQL(u.Prefix()), func(ctx context.Context, _ *progress.Step) error { return u.Remove(ctx) })
 	}
-	if slices.ContainsFunc(p.ops, func(o op) bool { return o.step == "Lock table" }) {
-		tidy("Unlock table", []string{p.dropSQL()}, func(ctx context.Context, _ *progress.Step) error {
+	if slices.ContainsFunc(p.ops, func(o op) bool { return o.step == lockStep }) {
+		tidy(unlockStep, []string{p.dropSQL()}, func(ctx context.Context, _ *progress.Step) error {
 			if p.staging {
 				return errors.New("the lock stays, to lead the next run to the staging table")
 			}

@@ -168,7 +168,7 @@ func (l *lock) closeFile() {
 func (p *Plan) addLock() {
 	p.lock = lock{env: p.Job.Env, table: p.Job.Table.Name, run: p.id}
 	create, _ := p.createSQL() // Taking the lock meets the same error.
-	p.add("Lock table", func(ctx context.Context, step *progress.Step) error {
+	p.add(lockStep, func(ctx context.Context, step *progress.Step) error {
 		if err := p.takeFile(); err != nil {
 			return err
 		}

@@ -176,7 +176,7 @@ func (p *Plan) addSwap() {
 	}, shown...)
 	p.add("Swap tables", p.swap, ledger.ShowSQL(name), "ALTER TABLE "+name.String()+" SWAP WITH "+p.into.String())
 	drop := "DROP TABLE IF EXISTS " + p.into.String()
-	p.ops = append(p.ops, op{step: "Drop old table", sql: []string{drop}, tidy: true, do: func(ctx context.Context, _ *progress.Step) error {
+	p.ops = append(p.ops, op{step: dropOldStep, sql: []string{drop}, tidy: true, do: func(ctx context.Context, _ *progress.Step) error {
 		if !p.staging {
 			return nil
 		}

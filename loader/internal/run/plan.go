@@ -32,6 +32,15 @@ type Step struct {
 	Done bool `json:"done"`
 }
 
+// The steps that are named in more than one place.
+const (
+	lockStep    = "Lock table"
+	copyStep    = "Copy"
+	queryStep   = "Run query"
+	dropOldStep = "Drop old table"
+	unlockStep  = "Unlock table"
+)
+
 // op is one operation. Neighbours with the same step name are shown as one step.
 type op struct {
 	step string

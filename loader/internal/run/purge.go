@@ -21,6 +21,12 @@ func removeSQL(area *source.Area, parts []*inspect.Part) string {
 // would also take partly loaded ones, and may not wait for the commit.
 func (p *Plan) addPurge() {
 	whole := inspect.Filter(p.Items, func(it *inspect.Item) bool { return p.rejected(it) == 0 })
+	if p.Job.Model.Format.Sheet != "" {
+		whole = inspect.Filter(whole, func(it *inspect.Item) bool { return !it.Shape.Converted })
+		if books := inspect.Filter(p.Items, func(it *inspect.Item) bool { return it.Shape.Converted }); len(books) > 0 {
+			p.warn("not deleted, since --sheet loads one sheet and there may be other sheets: %s", words.List(inspect.Paths(books)))
+		}
+	}
 	area := p.Job.View.Area
 	var shown []string
 	if area != nil {

@@ -13,8 +13,6 @@ import (
 	"github.com/stagelift/stagelift/session"
 )
 
-const queryStep = "Run query"
-
 // addQuery adds a load whose rows come from a select. Its tables are made
 // empty and then filled, since CREATE would commit the hooks' transaction.
 func (p *Plan) addQuery(ctx context.Context) (err error) {
@@ -68,13 +66,8 @@ func (p *Plan) addEarlyHooks(h *hooks) {
 
 // addInserts adds the transaction. Its last statement is the one that brings the rows.
 func (p *Plan) addInserts(statements []string, h hooks) {
-	table, t := p.Job.Table, &transaction{}
-	outside := table.Name
-	if !table.Exists {
-		outside = p.into
-	}
-	p.addHooks("Run before hooks", h.before, outside)
-	p.addHooks("Run before hooks", h.beforeDDL, p.into)
+	t := &transaction{}
+	p.addHooksBeforeBegin(h)
 	start := len(p.ops)
 	p.add("", func(ctx context.Context, _ *progress.Step) error { return p.begin(ctx, t) }, "BEGIN", "SELECT CURRENT_TRANSACTION()")
 	if p.mode == model.Overwrite && !p.swaps() {

@@ -96,10 +96,11 @@ func (p *Plan) result(err error) *Result {
 	if p.filtered > 0 && p.visible() {
 		p.warn("the where filter left out %s", words.Count(p.filtered, "row"))
 	}
+	unreplaced := j.Model.Reload && slices.ContainsFunc(j.Set.Items, func(it *inspect.Item) bool { return it.Empty() && it.Rows > 0 })
 	switch {
 	case err != nil && (statusOf(err) == Cancelled || !p.visible()):
 		res.Status = statusOf(err)
-	case err != nil, j.Lacking, len(j.Strays()) > 0, res.FilesFailed > 0, res.RowsRejected > 0:
+	case err != nil, j.Lacking, unreplaced, len(j.Strays()) > 0, res.FilesFailed > 0, res.RowsRejected > 0:
 		res.Status = Partial
 	case res.FilesLoaded == 0 && (j.Query == nil || j.Query.Adds && p.queried == 0):
 		res.Status = NothingNew

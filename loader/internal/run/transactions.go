@@ -16,8 +16,6 @@ import (
 	"github.com/stagelift/stagelift/session"
 )
 
-const copyStep = "Copy"
-
 // transaction is files that commit together.
 type transaction struct {
 	id     string
@@ -53,17 +51,22 @@ func (p *Plan) addTransactions(h hooks) error {
 	if len(p.landings) > 0 {
 		p.add("Create landing table", nil, p.landings...)
 	}
-	outside := j.Table.Name
-	if !j.Table.Exists {
-		outside = p.into
-	}
-	p.addHooks("Run before hooks", h.before, outside)
-	p.addHooks("Run before hooks", h.beforeDDL, p.into)
+	p.addHooksBeforeBegin(h)
 	for _, t := range txns {
 		p.addTransaction(t, h)
 	}
 	p.addHooks("Run after hooks", h.lastDDL, p.into)
 	return nil
+}
+
+// addHooksBeforeBegin adds the hooks that run outside the transaction. Those that asked for that get the table that exists.
+func (p *Plan) addHooksBeforeBegin(h hooks) {
+	outside := p.Job.Table.Name
+	if !p.Job.Table.Exists {
+		outside = p.into
+	}
+	p.addHooks("Run before hooks", h.before, outside)
+	p.addHooks("Run before hooks", h.beforeDDL, p.into)
 }
 
 func (p *Plan) addTransaction(t *transaction, h hooks) {

@@ -13,6 +13,7 @@ import (
 	"github.com/stagelift/stagelift/loader/internal/names"
 	"github.com/stagelift/stagelift/loader/internal/sqlgen"
 	"github.com/stagelift/stagelift/loader/internal/words"
+	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/session"
 )
 
@@ -37,7 +38,7 @@ func PlanUndo(ctx context.Context, env *job.Env, run *journal.Run) (*Undo, error
 	switch {
 	case !run.Undone.IsZero():
 		return nil, u.refuse("it is undone already", "`stagelift history` lists the runs")
-	case len(run.Loaded) == 0 && run.Unsettled == nil:
+	case len(run.Loaded) == 0 && run.Unsettled == nil && run.Swap == nil && (run.End == nil || run.End.RowsLoaded == 0): // A query brings rows and no files.
 		return nil, u.refuse("it loaded nothing", "`stagelift history` lists the runs; name the one to undo")
 	case run.Irreversible != "":
 		return nil, u.refuse(run.Irreversible, "put the table right by hand, or load it anew with --mode overwrite")
@@ -48,7 +49,7 @@ func PlanUndo(ctx context.Context, env *job.Env, run *journal.Run) (*Undo, error
 		return nil, err
 	case !table.Exists:
 		return nil, u.refuse(run.Table+" does not exist", "there is nothing to take back")
-	case run.Mode == "overwrite":
+	case run.Mode == model.Overwrite:
 		err = u.planSwapBack(ctx, table)
 	default:
 		err = u.planDelete(ctx, table)
@@ -85,17 +86,20 @@ func (u *Undo) planDelete(ctx context.Context, table *ledger.Table) error {
 		loaded += rowsOf(run.Unsettled.Files)
 	}
 	// With all of its rows gone and no later run, an earlier undo was cut off before it could say so.
-	later := slices.ContainsFunc(u.env.Journal.Runs(run.Table), func(r *journal.Run) bool { return r.At.After(run.At) && len(r.Loaded) > 0 && r.Undone.IsZero() })
+	later := slices.ContainsFunc(u.env.Journal.Outlines(run.Table), func(r *journal.Run) bool { return r.At.After(run.At) && len(r.Loaded) > 0 && r.Undone.IsZero() })
 	if have != loaded && (have > 0 || later || table.Identity != run.TableCreated) {
 		return u.refuse(fmt.Sprintf("it loaded %s, and the table now has %d of them, so they were deleted, copied or replaced since", words.Count(loaded, "row"), have), "put the table right by hand")
 	}
-	u.Summary = fmt.Sprintf("Delete from %s the %s that run %s loaded. Its %s will count as new again.", u.table, words.Count(have, "row"), run.Run, words.Count(len(run.Loaded), "file"))
+	u.Summary = fmt.Sprintf("Delete from %s the %s that run %s loaded, with any UPDATE made to them since. Its %s will count as new again.",
+		u.table, words.Count(have, "row"), run.Run, words.Count(len(run.Loaded), "file"))
 	u.SQL = []string{"DELETE" + where}
-	u.do = func(ctx context.Context) error {
-		// One statement is atomic, and harmless to repeat if its reply was lost.
-		return persist(ctx, s, func(ctx context.Context) error { return s.Exec(ctx, u.SQL[0]) })
-	}
+	u.do = func(ctx context.Context) error { return u.insist(ctx, u.SQL[0]) }
 	return nil
+}
+
+// insist sends a statement that is harmless to repeat if its reply was lost.
+func (u *Undo) insist(ctx context.Context, sql string) error {
+	return persist(ctx, u.env.Session, func(ctx context.Context) error { return u.env.Session.Exec(ctx, sql) })
 }
 
 func (u *Undo) planSwapBack(ctx context.Context, table *ledger.Table) error {
@@ -116,9 +120,7 @@ func (u *Undo) planSwapBack(ctx context.Context, table *ledger.Table) error {
 	if run.Swap.Replaced == "" {
 		u.Summary = fmt.Sprintf("Drop %s with its %s: it did not exist before run %s.", u.table, words.Count(table.Rows, "row"), run.Run)
 		u.SQL = []string{"DROP TABLE IF EXISTS " + u.table.String()}
-		u.do = func(ctx context.Context) error {
-			return persist(ctx, s, func(ctx context.Context) error { return s.Exec(ctx, u.SQL[0]) })
-		}
+		u.do = func(ctx context.Context) error { return u.insist(ctx, u.SQL[0]) }
 		return nil
 	}
 	old := stagingName(u.table, run.Run)
@@ -149,7 +151,7 @@ func (u *Undo) swapBack(ctx context.Context, old session.Name) error {
 			err = nil
 		}
 	}
-	return errors.Join(err, persist(ctx, s, func(ctx context.Context) error { return s.Exec(ctx, u.SQL[2]) }))
+	return errors.Join(err, u.insist(ctx, u.SQL[2]))
 }
 
 // Run takes the table's lock, makes sure that the plan still holds, and carries it out. Once begun it is not cancelled.

@@ -69,11 +69,14 @@ func (a *Area) Format(f model.Format) model.Format {
 func (a *Area) open() bool { return a.Base != "" && !strings.HasSuffix(a.Base, "/") }
 
 // Location spells the place that holds every key with this prefix.
-func (a *Area) Location(prefix string) string {
+func (a *Area) Location(prefix string) string { return session.StagePath(a.Stage, a.Below(prefix)) }
+
+// Below is the path of that place within the stage.
+func (a *Area) Below(prefix string) string {
 	if a.open() {
-		return session.StagePath(a.Stage, "")
+		return ""
 	}
-	return session.StagePath(a.Stage, strings.TrimPrefix(prefix, a.Base))
+	return strings.TrimPrefix(prefix, a.Base)
 }
 
 // KeyOf converts a name from the result of LIST, COPY or REMOVE.
@@ -97,7 +100,7 @@ func (a *Area) KeySQL() string {
 func (a *Area) Names(keys []string) (location string, names []string) {
 	folder := a.Base
 	if !a.open() {
-		folder = dir(commonPrefix(keys))
+		folder = dir(CommonPrefix(keys))
 	}
 	names = make([]string, len(keys))
 	for i, key := range keys {
@@ -109,15 +112,21 @@ func (a *Area) Names(keys []string) (location string, names []string) {
 // Reach returns a location and a PATTERN that reach keys. They can also reach
 // a file of the same name in a deeper folder, so rows need Among as well.
 func (a *Area) Reach(keys []string) (location, pattern string) {
+	prefix, pattern := a.Match(keys)
+	return a.Location(prefix), session.Literal(pattern)
+}
+
+// Match is Reach before it is spelled as SQL.
+func (a *Area) Match(keys []string) (prefix, pattern string) {
 	_, names := a.Names(keys)
 	for i, name := range names {
 		names[i] = spelling.Exactly(strings.TrimPrefix(name, "/"))
 	}
-	prefix, folders := commonPrefix(keys), "(.*/)?"
+	prefix, folders := CommonPrefix(keys), "(.*/)?"
 	if strings.ContainsAny(prefix, "\n\r\u0085\u2028\u2029") { // A dot matches no line break.
 		folders = "([^/]*/)*"
 	}
-	return a.Location(prefix), session.Literal(folders + "(" + strings.Join(names, "|") + ")")
+	return prefix, folders + "(" + strings.Join(names, "|") + ")"
 }
 
 // Scan returns the FROM item that reads keys with a named format, or with the stage's own if there is none.
@@ -134,7 +143,8 @@ func (a *Area) Among(keys []string) string {
 	return a.KeySQL() + " IN (" + session.Literals(keys) + ")"
 }
 
-func commonPrefix(keys []string) string {
+// CommonPrefix returns the whole characters that all keys, of which there must be some, start with.
+func CommonPrefix(keys []string) string {
 	prefix := keys[0]
 	for _, key := range keys[1:] {
 		n := 0

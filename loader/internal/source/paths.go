@@ -90,3 +90,14 @@ func FolderOf(fileKey, name string) (Folder, bool) {
 	}
 	return Folder{}, false
 }
+
+// OtherPartition reports whether two paths disagree on the value of a key=value folder, or on their last date.
+func OtherPartition(a, b string) bool {
+	for _, own := range Folders(a) {
+		if other, ok := FolderOf(b, own.Key); ok && other.Value != own.Value {
+			return true
+		}
+	}
+	dayA, dayB := dayOf(&File{Key: a}), dayOf(&File{Key: b})
+	return !dayA.IsZero() && !dayB.IsZero() && !dayA.Equal(dayB)
+}

@@ -58,12 +58,12 @@ func (c *cells) text(x, y int, raw string) (string, error) {
 }
 
 func (c *cells) number(raw string, n float64, l look) string {
-	const dayMillis = 24 * 60 * 60 * 1000
+	const dayMillis, lastDay = 24 * 60 * 60 * 1000, 2_958_465 // The last is 31 December 9999.
 	millis := int64(math.Round(n * dayMillis))
 	switch {
-	case l.duration || l.clock && !l.date && n >= 1:
-		return fmt.Sprintf("%d:%02d:%02d", millis/3_600_000, millis/60_000%60, millis/1000%60)
-	case (l.date || l.clock) && n >= 0 && n < 2_958_466:
+	case (l.duration || l.clock && !l.date && n >= 1) && math.Abs(n) <= lastDay:
+		return duration(millis)
+	case (l.date || l.clock) && n >= 0 && n < lastDay+1:
 		epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
 		if c.from1904 {
 			epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -85,6 +85,14 @@ func (c *cells) number(raw string, n float64, l look) string {
 	}
 	// The file holds 17 digits of a binary number. The shortest text that gives that number is what was typed.
 	return strconv.FormatFloat(n, 'f', -1, 64)
+}
+
+// duration spells a span of time in hours that may pass 24, as in 36:00:00.25.
+func duration(millis int64) string {
+	if millis < 0 {
+		return "-" + duration(-millis)
+	}
+	return fmt.Sprint(millis/3_600_000) + time.UnixMilli(millis%3_600_000).UTC().Format(":04:05.999")
 }
 
 var (
