@@ -1,9 +1,9 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -37,7 +37,7 @@ func LoadDBTSettings(t DBTTarget) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	target, err := renderDBT(firstOf(t.Target, os.Getenv("DBT_TARGET"), profile.Target, "default"), path, "target")
+	target, err := renderDBT(cmp.Or(t.Target, os.Getenv("DBT_TARGET"), profile.Target, "default"), path, "target")
 	if err != nil {
 		return Settings{}, err
 	}
@@ -76,7 +76,7 @@ func LoadDBTSettings(t DBTTarget) (Settings, error) {
 
 // dbtProject returns the nearest project's folder, if there is one, and the profile to use.
 func dbtProject(t DBTTarget) (dir, profile string, err error) {
-	profile = firstOf(t.Profile, os.Getenv("DBT_PROFILE"))
+	profile = cmp.Or(t.Profile, os.Getenv("DBT_PROFILE"))
 	if dir, err = filepath.Abs(t.Near); err != nil {
 		return "", "", err
 	}
@@ -109,7 +109,7 @@ func dbtProject(t DBTTarget) (dir, profile string, err error) {
 
 func readDBTProfile(dir, project, name string) (profile dbtProfile, path string, err error) {
 	dirs := slices.DeleteFunc([]string{".", project, expandHome("~/.dbt")}, func(d string) bool { return d == "" })
-	if dir = firstOf(dir, os.Getenv("DBT_PROFILES_DIR")); dir != "" {
+	if dir = cmp.Or(dir, os.Getenv("DBT_PROFILES_DIR")); dir != "" {
 		dirs = []string{expandHome(dir)}
 	}
 	for _, dir := range dirs {
@@ -135,12 +135,9 @@ func readDBTProfile(dir, project, name string) (profile dbtProfile, path string,
 }
 
 func readYAML(path string, into any) (found bool, err error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	if err != nil {
-		return false, &Error{What: "cannot read " + err.Error(), Next: "make the file readable by you alone (chmod 600)", Err: err}
+	data, found, err := readIfPresent(path)
+	if !found {
+		return false, err
 	}
 	if err := yaml.UnmarshalWithOptions(data, into, yaml.AllowDuplicateMapKey()); err != nil {
 		// The parser's own text quotes the lines around the fault, and so a password.

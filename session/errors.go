@@ -1,13 +1,6 @@
 package session
 
-import (
-	"errors"
-	"fmt"
-	"regexp"
-	"strings"
-
-	sf "github.com/snowflakedb/gosnowflake/v2"
-)
+import "errors"
 
 // Error says what failed, where, and what to do next. Its texts hold no secret.
 type Error struct {
@@ -22,7 +15,10 @@ type Error struct {
 	Err error
 }
 
+// Error returns What.
 func (e *Error) Error() string { return e.What }
+
+// Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.Err }
 
 // Explain returns err as an *Error, so that any failure can be shown the same way.
@@ -33,19 +29,34 @@ func Explain(err error) *Error {
 	return &Error{What: err.Error(), Next: "fix the cause and run the command again", Err: err}
 }
 
-// Snowflake's error numbers that callers act on.
+// Snowflake's error numbers.
 const (
-	codeMissing      = 2003
+	codeCancelled    = 604
+	codeNoWarehouse  = 606
+	codeTimeout      = 630
+	codeSyntax       = 1003
+	codeListTooLong  = 1057
 	codeExists       = 2002
+	codeMissing      = 2003
+	codeUnusable     = 2043
 	codeNoPrivilege  = 3001
-	firstDriverCode  = 260000 // The driver numbers its own errors from here...
-	firstSignInCode  = 390000 // ...to here, where the server's sign-in errors start.
-	firstDataCode    = 100000
-	lastDataCode     = 100999
+	codeNoDatabase   = 90105
+	codeNoSchema     = 90106
+	codeStorage      = 91003
+	codeFileMissing  = 91016
+	codeFileGone     = 100112
 	codeSessionGone  = 390111
 	codeTokenExpired = 390112
-	codeNoSuchPlace  = 390201
 	codeMasterGone   = 390114
+	codeNoSuchPlace  = 390201
+)
+
+// Ranges of error numbers. The driver's own lie from firstDriverCode up to the server's sign-in errors.
+const (
+	firstDataCode   = 100000
+	lastDataCode    = 100999
+	firstDriverCode = 260000
+	firstSignInCode = 390000
 )
 
 func hasCode(err error, code int) bool {
@@ -66,131 +77,4 @@ func IsDenied(err error) bool { return hasCode(err, codeNoPrivilege) }
 func IsBadData(err error) bool {
 	e, ok := errors.AsType[*Error](err)
 	return ok && e.Code >= firstDataCode && e.Code <= lastDataCode
-}
-
-var (
-	missingObject = regexp.MustCompile(`(?i)(stage|table|object|schema|database|file format|integration) '([^']*)' does not exist`)
-	deniedObject  = regexp.MustCompile(`(?i)operate on ([a-z ]+) '([^']*)'`)
-	adviceTail    = regexp.MustCompile(`(?s)\s*If you would like to continue loading.*`)
-)
-
-// explain turns a driver error into an *Error.
-func (s *Session) explain(err error) *Error {
-	driverErr, ok := errors.AsType[*sf.SnowflakeError](err)
-	if !ok || driverErr.Number >= firstDriverCode && driverErr.Number < firstSignInCode {
-		return &Error{
-			What: "the request to Snowflake did not complete: " + s.Mask(err.Error()),
-			Next: "check the network and the free disk space, then run the same command again",
-			Err:  err,
-		}
-	}
-	e := &Error{What: s.Mask(serverText(driverErr)), Code: driverErr.Number, QueryID: driverErr.QueryID, Err: err}
-	e.Next = s.nextStep(e)
-	if e.Code == codeSessionGone || e.Code == codeTokenExpired || e.Code == codeMasterGone {
-		s.mu.Lock()
-		s.lost = true
-		s.mu.Unlock()
-	}
-	return e
-}
-
-// serverText is Snowflake's message on one line, without its advice to change ON_ERROR.
-func serverText(e *sf.SnowflakeError) string {
-	text := e.Message
-	if len(e.MessageArgs) > 0 {
-		text = fmt.Sprintf(text, e.MessageArgs...)
-	}
-	text = strings.ReplaceAll(adviceTail.ReplaceAllString(text, ""), "\n  ", "; ")
-	return strings.TrimSpace(strings.ReplaceAll(text, ":\n", ": "))
-}
-
-func (s *Session) nextStep(e *Error) string {
-	role := Ident(firstOf(s.Place().Role, "PUBLIC"))
-	switch e.Code {
-	case codeMissing:
-		if m := missingObject.FindStringSubmatch(e.What); m != nil && strings.EqualFold(m[1], "stage") {
-			return "check the name (`stagelift stages` lists what role " + role + " can see)"
-		}
-		return "check the name, and that role " + role + " has a privilege on it"
-	case 2043:
-		return "check the name, and that role " + role + " may use it"
-	case codeExists:
-		return "choose another name, or drop the object first"
-	case codeNoPrivilege:
-		if m := deniedObject.FindStringSubmatch(e.What); m != nil {
-			return fmt.Sprintf("role %s needs a privilege on %s %s: `stagelift doctor` prints the GRANT", role, m[1], m[2])
-		}
-		return "use another role (--role); `stagelift doctor` prints the GRANT that " + role + " lacks"
-	case 606:
-		return "name a warehouse with --warehouse or in the connection; it must exist, be running or auto-resume, and role " + role + " needs USAGE on it"
-	case 90105, 90106:
-		return "pass --database and --schema, or write the name in full"
-	case 91003:
-		return storageStep(e.What)
-	case 1057:
-		return "the place holds too many files to list at once: name a folder inside it, or narrow it with --from and --to"
-	case 91016, 100112:
-		return "a file went away after it was listed: run the same command again"
-	case 604:
-		return "the statement was cancelled on the server: run it again"
-	case 630:
-		return "use a larger warehouse, or raise STATEMENT_TIMEOUT_IN_SECONDS"
-	case 1003:
-		return "correct the SQL at that position"
-	case codeSessionGone, codeTokenExpired, codeMasterGone:
-		return "the session has expired: run the same command again to sign in anew"
-	}
-	if IsBadData(e) {
-		return "correct the value, or how it is read"
-	}
-	if e.QueryID == "" {
-		return "correct the statement and run it again"
-	}
-	return fmt.Sprintf("correct the statement and run it again (error %06d, query %s)", e.Code, e.QueryID)
-}
-
-func storageStep(what string) string {
-	switch lower := strings.ToLower(what); {
-	case strings.Contains(lower, "nosuchbucket"), strings.Contains(lower, "does not exist"):
-		return "check the bucket's name in the URL"
-	case strings.Contains(lower, "expired"):
-		return "the storage token has expired: get a new one and run the command again"
-	case strings.Contains(lower, "access key"), strings.Contains(lower, "signature"):
-		return "the storage refused the key: check SNOWFLAKE_AWS_ACCESS_KEY_ID and SNOWFLAKE_AWS_SECRET_ACCESS_KEY, or the stage's credentials"
-	case strings.Contains(lower, "denied"):
-		return "give credentials that may list and read there: --integration, SNOWFLAKE_AWS_ACCESS_KEY_ID with SNOWFLAKE_AWS_SECRET_ACCESS_KEY, or --aws-profile"
-	}
-	return "check the stage's URL and that its storage is reachable, then run the same command again"
-}
-
-func (s *Session) explainSignIn(err error) *Error {
-	e := &Error{
-		What: fmt.Sprintf("cannot sign in to connection %q: %s", s.settings.Name, s.Mask(err.Error())),
-		Next: "check the account, host and network of the connection (`stagelift doctor` tests each link)",
-		Err:  err,
-	}
-	driverErr, ok := errors.AsType[*sf.SnowflakeError](err)
-	if !ok {
-		return e
-	}
-	e.Code = driverErr.Number
-	switch lower := strings.ToLower(err.Error()); {
-	case e.Code == codeNoSuchPlace:
-		e.Next = "check that name in the flags or the connection; if it is right, `stagelift doctor` prints the GRANT that the role lacks"
-	case strings.Contains(lower, "expired"):
-		e.Next = "the token or password has expired: get a new one and put it in the connection"
-	case strings.Contains(lower, "jwt"):
-		e.Next = "check the user, and that its RSA_PUBLIC_KEY is the public half of this private key"
-	case strings.Contains(lower, "mfa"), strings.Contains(lower, "multi-factor"), wantsPasscode(lower):
-		e.Next = `set authenticator = "USERNAME_PASSWORD_MFA", and pass --mfa-passcode if you use a code`
-	case strings.Contains(lower, "is empty"):
-		e.Next = "add the missing key to the connection, or set its SNOWFLAKE_* variable"
-	case strings.Contains(lower, "token"):
-		e.Next = "check the connection's token and its authenticator"
-	case strings.Contains(lower, "password"):
-		e.Next = "check the connection's user and password"
-	case strings.Contains(lower, "role"):
-		e.Next = "name a role that is granted to the user (--role)"
-	}
-	return e
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -98,7 +99,7 @@ func (g *guard) admit(h head) error {
 	}
 	if g.readOnly && !g.harmless(h) {
 		return &Error{
-			What: "--read-only refuses this " + firstOf(h.word(0), "unreadable") + " statement: it could change a lasting object",
+			What: "--read-only refuses this " + cmp.Or(h.word(0), "unreadable") + " statement: it could change a lasting object",
 			Next: "run without --read-only to make changes",
 		}
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -12,12 +13,12 @@ import (
 // accessToken trades the refresh token for an access token, which the driver cannot do for a token it did not get itself.
 func (s *Session) accessToken(ctx context.Context) (string, error) {
 	c := s.settings
-	host := firstOf(c.Host, c.Account+".snowflakecomputing.com")
+	host := cmp.Or(c.Host, c.Account+".snowflakecomputing.com")
 	if c.Port != "" {
 		host += ":" + c.Port
 	}
 	form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {c.RefreshToken}}
-	address := firstOf(c.OAuthTokenURL, firstOf(c.Protocol, "https")+"://"+host+"/oauth/token-request")
+	address := cmp.Or(c.OAuthTokenURL, cmp.Or(c.Protocol, "https")+"://"+host+"/oauth/token-request")
 	unreachable := func(err error) error {
 		if ctx.Err() != nil {
 			return ctx.Err()

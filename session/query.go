@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -89,7 +90,7 @@ func (s *Session) send(ctx context.Context, statement string, h head, visit func
 		err = ctx.Err()
 	default:
 		e := s.explain(err)
-		id, err = firstOf(id, e.QueryID), e
+		id, err = cmp.Or(id, e.QueryID), e
 	}
 	s.guard.note(h, err)
 	s.log.end(entry, id, err)
@@ -135,13 +136,4 @@ func typeName(t *sql.ColumnType) string {
 	default:
 		return name
 	}
-}
-
-func firstOf(values ...string) string {
-	for _, v := range values {
-		if v != "" {
-			return v
-		}
-	}
-	return ""
 }

@@ -1,5 +1,6 @@
 // Package session owns the connection to Snowflake: settings, sign-in, one
-// pinned connection, the statement log, quoting and typed errors.
+// pinned connection, the statement log, the masking of secrets, the read-only
+// guard, quoting and typed errors.
 //
 // Temporary objects and transactions belong to a single connection, so a
 // Session never uses a pool. Statements run one at a time, in order of arrival.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -92,7 +93,7 @@ type settingsFiles struct {
 	path        string           // The file that the connections come from.
 }
 
-// ErrNoConnection is wrapped by LoadSettings when nothing at all is set up.
+// ErrNoConnection is wrapped by LoadSettings and LoadDBTSettings when no connection is named and there is no default.
 var ErrNoConnection = errors.New("no connection is set up")
 
 // LoadSettings finds a connection the way Snowflake's command line does; an
@@ -103,15 +104,15 @@ func LoadSettings(name string) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	asked := firstOf(name, os.Getenv("SNOWFLAKE_DEFAULT_CONNECTION_NAME"), files.Default)
-	s := Settings{Name: firstOf(asked, "default"), From: files.path}
+	asked := cmp.Or(name, os.Getenv("SNOWFLAKE_DEFAULT_CONNECTION_NAME"), files.Default)
+	s := Settings{Name: cmp.Or(asked, "default"), From: files.path}
 	s.fill(fromEnv("SNOWFLAKE_CONNECTIONS_" + s.Name + "_"))
 	e, inFile := files.Connections[s.Name]
 	known := inFile || s.Account != ""
 	if !inFile {
 		s.From = "the environment"
 	}
-	s.PrivateKeyPassphrase = firstOf(os.Getenv("PRIVATE_KEY_PASSPHRASE"), s.PrivateKeyPassphrase)
+	s.PrivateKeyPassphrase = cmp.Or(os.Getenv("PRIVATE_KEY_PASSPHRASE"), s.PrivateKeyPassphrase)
 	s.fill(e.text)
 	s.fill(fromEnv("SNOWFLAKE_"))
 	if known || s.Name == "default" && s.Account != "" {
@@ -163,18 +164,27 @@ func readSettingsFiles() (settingsFiles, error) {
 				files.Connections[name] = e
 			}
 		}
-		files.Default = firstOf(files.Default, entry(top).text("default_connection_name"))
+		files.Default = cmp.Or(files.Default, entry(top).text("default_connection_name"))
 	}
 	return files, err
 }
 
-func readTOML(path string, into any) (found bool, err error) {
-	data, err := os.ReadFile(path)
+// readIfPresent reads a file of settings, which need not exist.
+func readIfPresent(path string) (data []byte, found bool, err error) {
+	data, err = os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
+		return nil, false, nil
 	}
 	if err != nil {
-		return false, &Error{What: "cannot read " + err.Error(), Next: "make the file readable by you alone (chmod 600)", Err: err}
+		return nil, false, &Error{What: "cannot read " + err.Error(), Next: "make the file readable by you alone (chmod 600)", Err: err}
+	}
+	return data, true, nil
+}
+
+func readTOML(path string, into any) (found bool, err error) {
+	data, found, err := readIfPresent(path)
+	if !found {
+		return false, err
 	}
 	if err := toml.Unmarshal(data, into); err != nil {
 		// The parser's own text can quote the line, and so a password.
@@ -190,7 +200,7 @@ func readTOML(path string, into any) (found bool, err error) {
 
 func settingsDir() string {
 	home, _ := os.UserHomeDir()
-	preferred := firstOf(expandHome(os.Getenv("SNOWFLAKE_HOME")), filepath.Join(home, ".snowflake"))
+	preferred := cmp.Or(expandHome(os.Getenv("SNOWFLAKE_HOME")), filepath.Join(home, ".snowflake"))
 	base, _ := os.UserConfigDir()
 	if runtime.GOOS == "windows" {
 		base = filepath.Join(home, "AppData", "Local")

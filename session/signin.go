@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"crypto/rsa"
 	"encoding/base64"
 	"encoding/pem"
@@ -57,7 +58,7 @@ func (s Settings) driverConfig() (*sf.Config, error) {
 	switch cfg.Authenticator {
 	case sf.AuthTypePat:
 		cfg.Token, err = s.token()
-		cfg.Token = firstOf(cfg.Token, s.Password)
+		cfg.Token = cmp.Or(cfg.Token, s.Password)
 	case sf.AuthTypeOAuth, sf.AuthTypeWorkloadIdentityFederation:
 		cfg.Token, err = s.token()
 	case sf.AuthTypeJwt:

@@ -1,7 +1,3 @@
-// Package sqlparse is a lexer and parser for the Snowflake SQL that loading
-// files needs. Lex and Split work on any Snowflake SQL. Parse knows a subset,
-// and tells a statement outside it (UnsupportedError) from a wrong one
-// (SyntaxError).
 package sqlparse
 
 import "fmt"
@@ -29,6 +25,7 @@ type UnsupportedError struct {
 	Feature string
 }
 
+// Error names the feature.
 func (e *UnsupportedError) Error() string {
 	return e.Feature + " is not supported by the local engine"
 }

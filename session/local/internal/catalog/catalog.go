@@ -1,5 +1,5 @@
-// Package catalog keeps the engine's databases, schemas, tables, stages and
-// formats. It answers from memory and writes each change through to the file.
+// Package catalog keeps every named object, from databases to roles, and the grants
+// on each. It answers from memory and writes each change through to the file.
 package catalog
 
 import (

@@ -1,5 +1,5 @@
 // Package engine runs Snowflake statements on DuckDB. It resolves names, keeps
-// each session's state, and hands queries to the translator and COPY to the loader.
+// each session's state, and hands queries to the translator and COPY to package load.
 package engine
 
 import (

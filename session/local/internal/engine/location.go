@@ -76,7 +76,7 @@ var accessOptions = []string{"CREDENTIALS", "STORAGE_INTEGRATION", "ENCRYPTION",
 
 // bareURL resolves a URL as the stage that a COPY's options describe.
 func (st *statement) bareURL(url string, options sqlparse.Options) (location, error) {
-	access := sqlparse.Options{{Name: "URL", Value: sqlparse.Value{Kind: sqlparse.StringValue, Text: url}}}
+	access := sqlparse.Options{{Name: "URL", Value: stringValue(url)}}
 	for _, o := range options {
 		if slices.Contains(accessOptions, o.Name) {
 			access = append(access, o)

@@ -46,7 +46,7 @@ func (s *Session) setLoginParameters(given map[string]string) error {
 	var options sqlparse.Options
 	for name, value := range given {
 		if sessionParameters.Index(name) >= 0 {
-			options = append(options, sqlparse.Option{Name: name, Value: sqlparse.Value{Kind: sqlparse.StringValue, Text: value}})
+			options = append(options, sqlparse.Option{Name: name, Value: stringValue(value)})
 		}
 	}
 	return s.alterSession(&sqlparse.AlterSession{Set: options})

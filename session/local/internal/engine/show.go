@@ -25,7 +25,7 @@ type listing struct {
 
 const schemaColumns = "created_on:time, name, database_name, schema_name, "
 
-// Views cannot be created, so their listing has no rows.
+// listings holds the forms of SHOW by their plural. Views cannot be created, so theirs has no rows.
 var listings = map[string]listing{
 	"TABLES": {sqlparse.Table, schemaColumns + "kind, comment, cluster_by, rows:number, bytes:number, owner, retention_time," +
 		"automatic_clustering, change_tracking, is_external, enable_schema_evolution, owner_role_type", (*statement).tableRow},

@@ -22,7 +22,7 @@ type statement struct {
 	ctx context.Context
 	now time.Time
 	tag string
-	// spill is the request's Spill.
+	// spill takes the later rows of a result that has grown large.
 	spill func(*protocol.Result) error
 	// verb names the statement in messages.
 	verb string

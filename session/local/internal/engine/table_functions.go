@@ -17,14 +17,15 @@ import (
 
 // TableFunction implements translate.Env.
 func (st *statement) TableFunction(name sqlparse.Name, args []translate.Arg) (translate.Relation, error) {
+	informational := len(name) > 1 && name[len(name)-2] == "INFORMATION_SCHEMA"
 	switch {
 	case name.String() == "INFER_SCHEMA":
 		return st.inferSchema(args)
-	case name.Last() == "COPY_HISTORY" && len(name) > 1 && name[len(name)-2] == "INFORMATION_SCHEMA":
+	case name.Last() == "COPY_HISTORY" && informational:
 		return st.copyHistory(name[:len(name)-2], args)
-	case strings.HasPrefix(name.Last(), "QUERY_HISTORY") && len(name) > 1 && name[len(name)-2] == "INFORMATION_SCHEMA":
+	case strings.HasPrefix(name.Last(), "QUERY_HISTORY") && informational:
 		return st.queryHistory(name.Last(), args)
-	case name.Last() == "POLICY_REFERENCES" && len(name) > 1 && name[len(name)-2] == "INFORMATION_SCHEMA":
+	case name.Last() == "POLICY_REFERENCES" && informational:
 		return st.policyReferences(args)
 	}
 	return translate.Relation{}, sqlerr.Unsupported("The table function %s", name)

@@ -1,5 +1,6 @@
 // Package history keeps load metadata: which files went into which table. It
 // is written in the transaction that writes the rows, so the two cannot disagree.
+// The package also answers COPY_HISTORY, and keeps and answers QUERY_HISTORY.
 package history
 
 import (

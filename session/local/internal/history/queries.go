@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stagelift/stagelift/session/local/internal/sqltype"
 	"github.com/stagelift/stagelift/session/local/internal/translate"
 )
 
@@ -50,30 +49,23 @@ type QueryFilter struct {
 
 // Relation returns the rows of QUERY_HISTORY: the latest Limit statements that pass the filter.
 func (f QueryFilter) Relation(now time.Time) translate.Relation {
-	text, number := sqltype.Of(sqltype.Text), sqltype.Of(sqltype.Fixed)
-	instant := sqltype.Type{Kind: sqltype.TimestampLTZ, Scale: 3}
-	var r translate.Relation
-	var items []string
-	add := func(name string, t sqltype.Type, value string) {
-		r.Columns = append(r.Columns, translate.Column{Name: name, Type: t})
-		items = append(items, fmt.Sprintf("(%s)::%s AS %s", value, t.DuckDB(), name))
-	}
-	add("QUERY_ID", text, "id")
-	add("QUERY_TEXT", text, "statement")
-	add("DATABASE_NAME", text, "nullif(in_database, '')")
-	add("SCHEMA_NAME", text, "nullif(in_schema, '')")
-	add("QUERY_TYPE", text, "'COPY'")
-	add("SESSION_ID", number, "session")
-	add("USER_NAME", text, "login")
-	add("QUERY_TAG", text, "tag")
-	add("EXECUTION_STATUS", text, "if(code = '', 'SUCCESS', 'FAILED_WITH_ERROR')")
-	add("ERROR_CODE", number, "nullif(code, '')")
-	add("ERROR_MESSAGE", text, "nullif(message, '')")
-	add("START_TIME", instant, "make_timestamptz(start_ms * 1000)")
-	add("END_TIME", instant, "make_timestamptz(end_ms * 1000)")
-	add("TOTAL_ELAPSED_TIME", number, "end_ms - start_ms")
-	add("ROWS_PRODUCED", number, "if(code = '', produced, NULL)")
-	add("TRANSACTION_ID", number, "txn")
+	var list selectList
+	list.add("QUERY_ID", text, "id")
+	list.add("QUERY_TEXT", text, "statement")
+	list.add("DATABASE_NAME", text, "nullif(in_database, '')")
+	list.add("SCHEMA_NAME", text, "nullif(in_schema, '')")
+	list.add("QUERY_TYPE", text, "'COPY'")
+	list.add("SESSION_ID", number, "session")
+	list.add("USER_NAME", text, "login")
+	list.add("QUERY_TAG", text, "tag")
+	list.add("EXECUTION_STATUS", text, "if(code = '', 'SUCCESS', 'FAILED_WITH_ERROR')")
+	list.add("ERROR_CODE", number, "nullif(code, '')")
+	list.add("ERROR_MESSAGE", text, "nullif(message, '')")
+	list.add("START_TIME", instant, "make_timestamptz(start_ms * 1000)")
+	list.add("END_TIME", instant, "make_timestamptz(end_ms * 1000)")
+	list.add("TOTAL_ELAPSED_TIME", number, "end_ms - start_ms")
+	list.add("ROWS_PRODUCED", number, "if(code = '', produced, NULL)")
+	list.add("TRANSACTION_ID", number, "txn")
 	where := fmt.Sprintf("end_ms BETWEEN %d AND %d", max(f.From.UnixMilli(), now.Add(-queryMemory).UnixMilli()), f.To.UnixMilli())
 	if f.User != "" {
 		where += " AND login = " + translate.QuoteText(f.User)
@@ -81,6 +73,5 @@ func (f QueryFilter) Relation(now time.Time) translate.Relation {
 	if f.Session != 0 {
 		where += fmt.Sprintf(" AND session = %d", f.Session)
 	}
-	r.SQL = fmt.Sprintf("(SELECT %s FROM _stagelift.queries WHERE %s ORDER BY end_ms DESC, rowid DESC LIMIT %d)", strings.Join(items, ", "), where, f.Limit)
-	return r
+	return list.from(fmt.Sprintf("_stagelift.queries WHERE %s ORDER BY end_ms DESC, rowid DESC LIMIT %d", where, f.Limit))
 }

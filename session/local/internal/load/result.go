@@ -4,8 +4,6 @@ import (
 	"github.com/stagelift/stagelift/session/local/internal/history"
 	"github.com/stagelift/stagelift/session/local/internal/protocol"
 	"github.com/stagelift/stagelift/session/local/internal/rowset"
-	"github.com/stagelift/stagelift/session/local/internal/translate"
-	"github.com/stagelift/stagelift/session/sqlparse"
 )
 
 func (j *Job) result() *protocol.Result {
@@ -28,21 +26,6 @@ func (j *Job) result() *protocol.Result {
 	}
 	return set.Result(protocol.KindCopy)
 }
-
-// selectAll translates SELECT * from rows that are not in the catalog.
-func selectAll(env translate.Env, r translate.Relation) (translate.Result, error) {
-	return translate.Query(oneTable{env, r}, &sqlparse.Query{Body: &sqlparse.Select{
-		Items: []sqlparse.SelectItem{{Expr: &sqlparse.Star{}}},
-		From:  &sqlparse.TableRef{Name: sqlparse.Name{"LOADED"}},
-	}})
-}
-
-type oneTable struct {
-	translate.Env
-	relation translate.Relation
-}
-
-func (o oneTable) Table(sqlparse.Name) (translate.Relation, error) { return o.relation, nil }
 
 // Rows counts the rows that Run loaded.
 func (j *Job) Rows() (n int64) {

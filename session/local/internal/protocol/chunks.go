@@ -94,6 +94,7 @@ func (s *spool) take(r *Result) error {
 	return nil
 }
 
+// rowsInChunk returns how many of rows fill a chunk.
 func rowsInChunk(rows [][]*string) (n int) {
 	for size := 0; n < len(rows) && size < chunkBytes; n++ {
 		for _, cell := range rows[n] {
@@ -110,7 +111,8 @@ func (s *spool) close() {
 	if s.file == nil {
 		return
 	}
-	if _ = s.file.Close(); s.named {
+	_ = s.file.Close()
+	if s.named {
 		_ = os.Remove(s.file.Name())
 	}
 }
@@ -136,6 +138,7 @@ func (s *spools) offer(result *spool, d *queryData, origin url.URL) error {
 	return s.add(result)
 }
 
+// detach copies rows, so that the array behind them can be freed.
 func detach(rows [][]*string) [][]*string {
 	rows = slices.Clone(rows)
 	for i, row := range rows {

@@ -1,5 +1,5 @@
-// Package scan reads CSV and JSON files as Snowflake does: its dialects, its
-// line numbers and its errors. It streams, in bounded memory.
+// Package scan reads CSV, JSON and Avro files as Snowflake does: its dialects,
+// its line numbers and its errors. It streams, in bounded memory.
 package scan
 
 import (

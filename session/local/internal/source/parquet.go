@@ -75,7 +75,7 @@ func markAbsent(fields []translate.Field, groups []*parquetGroup) {
 			}
 		}
 		if files != nil {
-			fields[i].Absent = "%s" + FileColumn + " IN (" + strings.Join(files, ", ") + ")"
+			fields[i].Absent = "%s" + translate.FileColumn + " IN (" + strings.Join(files, ", ") + ")"
 		}
 	}
 }
@@ -155,7 +155,7 @@ func (g *parquetGroup) sql(req translate.ScanRequest) string {
 		files[i] = strconv.Itoa(f.file)
 	}
 	items := []string{
-		fmt.Sprintf("[%s][file_index::BIGINT + 1] AS %s", strings.Join(files, ", "), FileColumn),
+		fmt.Sprintf("[%s][file_index::BIGINT + 1] AS %s", strings.Join(files, ", "), translate.FileColumn),
 		"file_row_number + 1 AS " + translate.QuoteName(translate.MetaRowNumber),
 	}
 	for _, field := range req.Fields {

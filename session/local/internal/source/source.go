@@ -17,9 +17,6 @@ import (
 	"github.com/stagelift/stagelift/session/local/internal/translate"
 )
 
-// FileColumn is in every scan. It holds the index of a record's file.
-const FileColumn = translate.FileColumn
-
 // Registry lets the SQL of a scan refer to its Source by a number.
 type Registry struct {
 	db *sql.DB
@@ -118,7 +115,7 @@ func (s *Source) Tally(file int) Tally {
 	return s.tallies[file]
 }
 
-// Large reports whether the files are text, and enough of it to be read on several threads.
+// Large reports whether the files are not Parquet, and big enough for their records to be spread over several threads.
 func (s *Source) Large() bool {
 	var size int64
 	for _, f := range s.Files {

@@ -31,7 +31,7 @@ func (r *Registry) Install(conn *sql.Conn) error {
 		if scan == nil {
 			return nil, fmt.Errorf("scan %d has ended", id)
 		}
-		columns := []duckdb.ColumnInfo{{Name: FileColumn, T: integer}, {Name: translate.MetaRowNumber, T: bigint}}
+		columns := []duckdb.ColumnInfo{{Name: translate.FileColumn, T: integer}, {Name: translate.MetaRowNumber, T: bigint}}
 		for _, n := range scan.req.Positions {
 			columns = append(columns, duckdb.ColumnInfo{Name: fmt.Sprintf("$%d", n), T: varchar})
 		}

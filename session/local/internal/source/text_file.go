@@ -12,7 +12,7 @@ import (
 	"github.com/stagelift/stagelift/session/local/internal/scan"
 )
 
-// textFile is one open CSV or JSON file, read against the table's columns.
+// textFile is one open CSV, JSON or Avro file, read against the table's columns.
 type textFile struct {
 	scan.Reader
 	source     *Source

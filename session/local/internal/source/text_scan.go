@@ -22,8 +22,8 @@ const (
 	largeBytes = 16 << 20
 )
 
-// textScan is one query's use of a Source of CSV or JSON files. However many
-// files there are, DuckDB sees one stream of records, in order.
+// textScan is one query's use of a Source of CSV, JSON or Avro files. However many
+// files there are, one producer reads them in order, and DuckDB sees one stream of records.
 type textScan struct {
 	*Source
 	req translate.ScanRequest

@@ -1,5 +1,5 @@
-// Package sqltype describes Snowflake's data types: their names, how DuckDB
-// stores each, and how a value travels in the driver's JSON row set.
+// Package sqltype describes Snowflake's data types: their names, their limits
+// and how DuckDB stores each.
 package sqltype
 
 import (

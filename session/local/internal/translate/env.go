@@ -15,7 +15,7 @@ import (
 // Env is what a statement can see: one session's catalog and settings.
 // Its errors reach the caller unchanged.
 type Env interface {
-	// Table resolves a table or view.
+	// Table resolves a table.
 	Table(name sqlparse.Name) (Relation, error)
 	// Stage resolves FROM @stage (...).
 	Stage(scan *sqlparse.StageScan) (Stage, error)
@@ -139,7 +139,7 @@ type ScanRequest struct {
 // Result is a translated query.
 type Result struct {
 	SQL string
-	// Columns describes the result. With Stored, Relation{"(" + SQL + ")", Columns} is a view.
+	// Columns describes the result. Stored is each one's name in SQL.
 	Columns []Column
 }
 

@@ -73,7 +73,8 @@ func (t *translator) pipelined(items []sqlparse.SelectItem, fromWhere lateSQL) r
 	defer func() { t.pipe = nil }()
 	request := t.scope.sources[0].stage.request
 	few := cmp.Or(request.Limit, request.MaxRowNumber)
-	t.pipe.brief = len(items) > 100 && 0 < few && few <= 1000
+	const wide, short = 100, 1000
+	t.pipe.brief = len(items) > wide && 0 < few && few <= short
 	selected := t.selectList(items)
 	list, columns := project(selected.names, selected.values)
 	alias := strings.TrimSuffix(t.scope.sources[0].stage.prefix, ".")

@@ -93,15 +93,15 @@ func (t *Txn) Exec(ctx context.Context, w Write) (int64, error) {
 	if err := t.begin(ctx); err != nil {
 		return 0, err
 	}
-	rows, err := t.make(ctx, w)
+	rows, err := t.apply(ctx, w)
 	if err == nil {
 		t.writes = append(t.writes, write{w, rows})
 	}
 	return rows, err
 }
 
-// make runs a write, and undoes DuckDB's transaction if it fails.
-func (t *Txn) make(ctx context.Context, w Write) (rows int64, err error) {
+// apply runs a write, and undoes DuckDB's transaction if it fails.
+func (t *Txn) apply(ctx context.Context, w Write) (rows int64, err error) {
 	query := w.SQL
 	if w.Unordered {
 		query = "SET SESSION preserve_insertion_order = false; " + query
@@ -151,7 +151,7 @@ func (t *Txn) repeat(ctx context.Context, w write) bool {
 	if w.Unchanged != nil && w.Unchanged(ctx) != nil {
 		return false
 	}
-	rows, err := t.make(ctx, w.Write)
+	rows, err := t.apply(ctx, w.Write)
 	return err == nil && rows == w.rows
 }
 

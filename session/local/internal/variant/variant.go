@@ -50,9 +50,6 @@ func FromFloat(f float64) Value {
 	return Value{Kind: Double, Text: text}
 }
 
-// IsNumber reports whether v is an integer, a decimal or a double.
-func (v Value) IsNumber() bool { return v.Kind == Integer || v.Kind == Decimal || v.Kind == Double }
-
 // Get returns an object's value for a string, or an array's element for an integer.
 func (v Value) Get(index Value) (Value, bool) {
 	switch {
