@@ -2,11 +2,22 @@ package format
 
 import (
 	"cmp"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/stagelift/stagelift/session/sqlparse"
 )
+
+var formatName = regexp.MustCompile(`(?is)^\s*FORMAT_NAME\s*=\s*(?:'(.*)'|(.*?))\s*$`)
+
+// NameIn returns the file format that options only name, if they do. The stage's own has the empty name.
+func NameIn(options string) (name string, ok bool) {
+	if m := formatName.FindStringSubmatch(options); m != nil {
+		return m[1] + m[2], true
+	}
+	return "", options == StageOwn
+}
 
 // AsWritten returns the shape of files that are read with the user's own
 // options. The options are sent unchanged; what is taken from them here only serves to find a record's line.
