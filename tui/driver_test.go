@@ -140,7 +140,7 @@ func (c *console) drain() {
 // send presses keys and waits for nothing. A name that is no key's is typed as text.
 func (c *console) send(keys ...string) {
 	named := map[string]tea.KeyType{
-		"enter": tea.KeyEnter, "esc": tea.KeyEsc, "tab": tea.KeyTab, "down": tea.KeyDown,
+		"enter": tea.KeyEnter, "esc": tea.KeyEsc, "tab": tea.KeyTab, "down": tea.KeyDown, "up": tea.KeyUp,
 		"ctrl+u": tea.KeyCtrlU, "ctrl+c": tea.KeyCtrlC, "space": tea.KeySpace,
 	}
 	for _, key := range keys {

@@ -64,6 +64,8 @@ type App struct {
 	Demo bool
 	// ModelPath is where a model is saved by default.
 	ModelPath string
+	// Queries are those of the query pane, oldest first. They are never written down, since they may quote data.
+	Queries []string
 	// Changes counts the times that files or tables may have changed.
 	Changes int
 	// Loading is set while a load runs.

@@ -24,7 +24,7 @@ func (s *Screen) Bindings() []app.Binding {
 		keys = s.fileKeys()
 	case onPreview:
 		keys = slices.Concat(s.preview.Bindings(), s.previewKeys(),
-			[]app.Binding{{Keys: "esc tab shift+tab", Hint: "back", Help: "Back to the files", Do: s.focusOn(onFiles)}})
+			[]app.Binding{s.queryKey(), {Keys: "esc tab shift+tab", Hint: "back", Help: "Back to the files", Do: s.focusOn(onFiles)}})
 	case onFormat:
 		keys = slices.Concat(s.formatPane.Bindings(s.app, s.format(), s.setFormat),
 			[]app.Binding{{Keys: "esc f", Hint: "done", Help: "Back to the files", Do: s.focusOn(onFiles)}}, s.previewKeys()[:2])
@@ -86,6 +86,7 @@ func (s *Screen) fileKeys() []app.Binding {
 			s.mark(i, !s.marks.has(i))
 			s.move(1)
 		}},
+		s.queryKey(),
 		{Keys: "/", Hint: "filter", Help: "Filter the entries", Do: func() { s.filter.Open(s.app, s.filterList()) }},
 		{Keys: "tab", Hint: app.When(s.app.Awake, "preview"), Help: "Look through the preview", Disabled: s.noFile(), Do: s.focusOn(onPreview)},
 		{Keys: "t", Hint: "status", Help: "Show each file's status against a table", Disabled: none, Do: s.askStatus},

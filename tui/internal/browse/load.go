@@ -122,12 +122,18 @@ func (s *Screen) askTable(title, text, verb string, t target, submit func(table 
 	})
 }
 
-func (s *Screen) askLoad() {
-	t, label := s.chosen()
-	m, at := s.model(t.source), s.app.Loader.Session().Place()
+// chosenModel is the model for what chosen returned, with the format that the user has set there.
+func (s *Screen) chosenModel(t target) model.Model {
+	m := s.model(t.source)
 	if m.Format = s.format(); s.marks.count > 0 {
 		m.Format = nearest(s.formats, s.here(), m.Format)
 	}
+	return m
+}
+
+func (s *Screen) askLoad() {
+	t, label := s.chosen()
+	m, at := s.chosenModel(t), s.app.Loader.Session().Place()
 	text := "A new or an existing table" + app.When(at.Schema != "", " in "+at.Database+"."+at.Schema) + ". Nothing is written before Review."
 	s.askTable("Load "+label+" into which table?", text, "map", t, func(table string) {
 		m.Table = table

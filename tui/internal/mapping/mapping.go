@@ -13,6 +13,7 @@ import (
 	"github.com/stagelift/stagelift/tui/internal/app"
 	"github.com/stagelift/stagelift/tui/internal/dialog"
 	"github.com/stagelift/stagelift/tui/internal/draft"
+	"github.com/stagelift/stagelift/tui/internal/query"
 	"github.com/stagelift/stagelift/tui/internal/review"
 	"github.com/stagelift/stagelift/tui/internal/view"
 	"github.com/stagelift/stagelift/tui/internal/widget"
@@ -174,7 +175,7 @@ func (s *Screen) next() app.Binding {
 func (s *Screen) Bindings() []app.Binding {
 	d := s.draft
 	if s.inResult {
-		return append(view.GridKeys(s.app, &s.sample),
+		return append(view.GridKeys(s.app, &s.sample), s.queryKey(),
 			app.Binding{Keys: "esc tab shift+tab", Hint: "back", Help: "Back to the columns", Do: func() { s.inResult = false }})
 	}
 	back := s.app.BackKey()
@@ -195,13 +196,21 @@ func (s *Screen) Bindings() []app.Binding {
 	takeBack := undo.Do
 	undo.Do = func() { takeBack(); s.arrange() }
 	return slices.Concat([]app.Binding{s.next()}, d.Remedies(d.Err), []app.Binding{s.pathsKey()}, s.driftKeys(), s.editKeys(), []app.Binding{
-		undo, d.SaveKey(),
+		undo, d.SaveKey(), s.queryKey(),
 		{Keys: "tab shift+tab", Hint: "result", Help: "Look through the result", Do: func() { s.inResult = true },
 			Disabled: app.When(len(s.sample.Rows) == 0 || s.sampleErr != nil, "There is no result to look through.")},
 		{Keys: "/", Help: "Filter the columns", Do: func() { s.filter.Open(s.app, s.list()) }},
 		{Keys: "y", Help: "Copy the model", Do: s.copyModel},
 		view.WarningsKey(s.app, s.mapping.Warnings), back,
 	}, d.SettingKeys(), app.Vertical(s.cursor.Page(), s.move))
+}
+
+func (s *Screen) queryKey() app.Binding {
+	d := s.draft
+	return query.Key("Query the files with SQL, by the mapped names", app.When(d.Busy(), "The last change is still being applied."), func() {
+		s.stop()
+		query.Open(s.app, s.app.Loader.Session().Mask(d.Model.Source)+" as mapped", d.Job.Explore)
+	})
 }
 
 func (s *Screen) copyModel() {

@@ -10,6 +10,7 @@ import (
 	"github.com/stagelift/stagelift/tui/internal/app"
 	"github.com/stagelift/stagelift/tui/internal/draft"
 	"github.com/stagelift/stagelift/tui/internal/problems"
+	"github.com/stagelift/stagelift/tui/internal/query"
 	"github.com/stagelift/stagelift/tui/internal/undo"
 	"github.com/stagelift/stagelift/tui/internal/view"
 )
@@ -84,7 +85,8 @@ func (s *Screen) Bindings() []app.Binding {
 		return []app.Binding{{Keys: "esc", Hint: "cancel", Help: "Cancel the load", Do: s.cancel,
 			Disabled: app.When(s.cancelling, "The load is cleaning up after itself.")}}
 	}
-	look := app.Binding{Keys: "v", Hint: "view table", Help: "Look at the table", Do: func() { view.ShowTable(s.app, s.plan.Table) }}
+	ask := query.TableKey(s.app, s.plan.Table)
+	look := app.Binding{Keys: "v", Hint: "view table", Help: "Look at the table", Do: func() { view.ShowTable(s.app, s.plan.Table, ask) }}
 	browse := app.Binding{Keys: "enter esc", Hint: "browse", Help: "Go back to the files", Do: s.app.Home}
 	retry := app.Binding{Keys: "r", Hint: "load again", Help: "Review this load again", Do: s.again(1)}
 	edit := app.Binding{Keys: "e", Help: "Go back to Map", Do: s.again(2)}
@@ -95,7 +97,7 @@ func (s *Screen) Bindings() []app.Binding {
 		edit.Help = "Go back to where this load was opened"
 	}
 	if s.stopped() {
-		browse.Keys, look.Hint, retry.Hint = "enter", "", "try again"
+		browse.Keys, look.Hint, ask.Hint, retry.Hint = "enter", "", "", "try again"
 		edit.Keys, edit.Hint = "esc e", "back"+app.When(!s.draft.Adopted, " to Map")
 	}
 	var keys []app.Binding
@@ -104,9 +106,9 @@ func (s *Screen) Bindings() []app.Binding {
 		browse.Keys = "b" + app.When(!s.stopped(), " esc")
 	}
 	if s.stopped() {
-		keys = append(keys, retry, edit, browse, back, s.draft.SaveKey(), look)
+		keys = append(keys, retry, edit, browse, back, s.draft.SaveKey(), look, ask)
 	} else {
-		keys = append(keys, look, s.draft.SaveKey(), retry, browse, back, edit)
+		keys = append(keys, look, ask, s.draft.SaveKey(), retry, browse, back, edit)
 	}
 	for _, remedy := range s.draft.Remedies(s.err) {
 		change := remedy.Do

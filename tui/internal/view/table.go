@@ -43,11 +43,12 @@ type Table struct {
 	grid  widget.Grid
 	total int64
 	err   error
+	keys  []app.Binding
 }
 
-// ShowTable opens the table called name.
-func ShowTable(a *app.App, name string) {
-	t, s := &Table{app: a, name: name}, a.Loader.Session()
+// ShowTable opens the table called name, with some more keys.
+func ShowTable(a *app.App, name string, keys ...app.Binding) {
+	t, s := &Table{app: a, name: name, keys: keys}, a.Loader.Session()
 	type content struct {
 		first *session.Result
 		total int64
@@ -75,7 +76,9 @@ func ShowTable(a *app.App, name string) {
 func (t *Table) Close() { t.task.Drop() }
 
 // Bindings implements app.Screen.
-func (t *Table) Bindings() []app.Binding { return append(GridKeys(t.app, &t.grid), t.app.BackKey()) }
+func (t *Table) Bindings() []app.Binding {
+	return slices.Concat(GridKeys(t.app, &t.grid), t.keys, []app.Binding{t.app.BackKey()})
+}
 
 // View implements app.Screen.
 func (t *Table) View(w, h int) []string {

@@ -1,0 +1,247 @@
+package loader
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/stagelift/stagelift/loader/internal/job"
+	"github.com/stagelift/stagelift/loader/internal/progress"
+	"github.com/stagelift/stagelift/loader/internal/sqlgen"
+	"github.com/stagelift/stagelift/session"
+)
+
+// Dataset is rows that can be queried under the name files: those of some files as
+// they would land, or those of a table. Querying it changes nothing.
+type Dataset struct {
+	// Table is the name by which a query can call the table, and is empty for files.
+	Table string
+	// Files counts the files that are read.
+	Files   int
+	Columns []session.Column
+	// Notes say where the rows are not all that the files hold.
+	Notes []string
+
+	env *job.Env
+	job atomic.Pointer[job.Job]
+	// table is the table's full name.
+	table string
+}
+
+// ExploreFiles reads every file of a request, loaded or not. The model needs no table.
+// It reports its steps to p, which may be nil.
+func (l *Loader) ExploreFiles(ctx context.Context, r Request, p *Progress) (*Dataset, error) {
+	if r.Model.IsQuery() {
+		return nil, errNoFiles
+	}
+	return explore(ctx, l.env, p, func() (*job.Job, error) { return l.env.Open(ctx, job.EveryFile(r.Model), r.Only, p) })
+}
+
+// Explore is ExploreFiles with the job's names and types. It too takes the files that are loaded already.
+func (j *Job) Explore(ctx context.Context, p *Progress) (*Dataset, error) {
+	if j.j.Query != nil {
+		return nil, errNoFiles
+	}
+	return explore(ctx, j.j.Env, p, func() (*job.Job, error) { return j.j.Whole(ctx, p) })
+}
+
+var errNoFiles = &session.Error{What: "a model that is a query has no files to explore", Next: "load it, and query its table", Usage: true}
+
+func explore(ctx context.Context, env *job.Env, p *Progress, open func() (*job.Job, error)) (*Dataset, error) {
+	return signedIn(ctx, env, func() (*Dataset, error) {
+		j, err := open()
+		if err != nil {
+			return nil, err
+		}
+		if len(j.Set.Groups) == 0 || len(j.Mapping.Columns) == 0 {
+			if err := j.Unreadable(); err != nil {
+				return nil, err
+			}
+			return nil, &session.Error{What: "no file in " + j.Session.Mask(j.Model.Source) + " has rows to query", Next: "choose other files"}
+		}
+		d := &Dataset{Files: len(j.Readable()), env: env}
+		d.job.Store(j)
+		for _, c := range j.Mapping.Columns {
+			d.Columns = append(d.Columns, session.Column{Name: c.Stored(), Type: sqlgen.TypeOf(c).String()})
+		}
+		step := progress.NewStep("Check values") // Not through the job, whose steps go into its plan.
+		progress.Add(p, step)
+		err = step.Run(ctx, func(ctx context.Context, _ *progress.Step) (err error) {
+			d.Notes, err = j.Differences(ctx)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		return d, nil
+	})
+}
+
+// ExploreTable opens a table. A query may call it by its name or files, so that one query serves before and after a load.
+func (l *Loader) ExploreTable(ctx context.Context, table string) (*Dataset, error) {
+	s := l.env.Session
+	name, err := s.Resolve(table)
+	if err != nil {
+		return nil, err
+	}
+	res, err := s.QueryRenewing(ctx, "SELECT * FROM "+name.String()+" LIMIT 0")
+	if err != nil {
+		return nil, err
+	}
+	d := &Dataset{Table: name.String(), Columns: res.Columns, env: l.env, table: name.String()}
+	if at := s.Place(); at.Database == name.Database && at.Schema == name.Schema {
+		d.Table = session.Ident(name.Object)
+	}
+	return d, nil
+}
+
+// Query is one SELECT on a Dataset, as the user wrote it.
+type Query struct {
+	SQL string
+	// SortBy, if not 0, sorts the whole result by that column, counted from 1, with NULLs last.
+	SortBy     int
+	Descending bool
+}
+
+// Answer is the start of a query's result.
+type Answer struct {
+	session.Result
+	// More is set if the result goes on.
+	More bool
+}
+
+// QueryError is a failure at a place in the text of a Query. It wraps a *session.Error.
+type QueryError struct {
+	// Line and Column count from 1, the column in characters.
+	Line, Column int
+	Err          *session.Error
+}
+
+func (e *QueryError) Error() string { return e.Err.What }
+func (e *QueryError) Unwrap() error { return e.Err }
+
+// Ask runs a query and returns at most the given number of rows. Anything but one query that only reads is refused unsent.
+func (d *Dataset) Ask(ctx context.Context, q Query, most int) (*Answer, error) {
+	return signedIn(ctx, d.env, func() (*Answer, error) {
+		a := &Answer{}
+		var err error
+		a.Columns, err = d.each(ctx, q, most+1, func(r session.Row) error {
+			if a.More = len(a.Rows) == most; !a.More {
+				a.Rows = append(a.Rows, r)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		return a, nil
+	})
+}
+
+// Each is Ask for the whole result, whose rows it hands over as they arrive. visit must not use the session.
+func (d *Dataset) Each(ctx context.Context, q Query, visit func(session.Row) error) error {
+	var cutOff error // A second try would hand over the first rows again.
+	_, err := signedIn(ctx, d.env, func() ([]session.Column, error) {
+		if cutOff != nil {
+			return nil, cutOff
+		}
+		begun := false
+		columns, err := d.each(ctx, q, 0, func(r session.Row) error {
+			begun = true
+			return visit(r)
+		})
+		if begun {
+			cutOff = err
+		}
+		return columns, err
+	})
+	return err
+}
+
+func (d *Dataset) each(ctx context.Context, q Query, limit int, visit func(session.Row) error) ([]session.Column, error) {
+	question, err := job.ReadQuestion(q.SQL)
+	if at, ok := errors.AsType[*job.Misplaced](err); ok {
+		return nil, placed(q.SQL, at.Offset, *at.Err)
+	} else if err != nil {
+		return nil, err
+	}
+	relation, err := d.relation(ctx)
+	if err != nil {
+		return nil, err
+	}
+	orderBy := ""
+	if q.SortBy > 0 {
+		if orderBy = strconv.Itoa(q.SortBy); q.Descending {
+			orderBy += " DESC"
+		}
+		orderBy += " NULLS LAST"
+	}
+	statement := question.Over(relation, orderBy, limit)
+	columns, err := d.env.Session.Each(session.WithTag(ctx, "query"), statement.SQL, visit)
+	return columns, inUsersText(err, statement, q.SQL)
+}
+
+func (d *Dataset) relation(ctx context.Context) (string, error) {
+	if d.table != "" {
+		return "SELECT * FROM " + d.table, nil
+	}
+	j, err := d.job.Load().Renewed(ctx)
+	if err != nil {
+		return "", err
+	}
+	d.job.Store(j)
+	return j.Relation(ctx, false)
+}
+
+func placed(text string, offset int, e session.Error) *QueryError {
+	lines := strings.Split(text[:offset], "\n")
+	at := &QueryError{Line: len(lines), Column: len([]rune(lines[len(lines)-1])) + 1, Err: &e}
+	e.What = fmt.Sprintf("line %d, column %d: %s", at.Line, at.Column, e.What)
+	return at
+}
+
+// serverPlace is how Snowflake names a place: lines count from 1, and positions from 0.
+var serverPlace = regexp.MustCompile(`(?:SQL compilation error:\s*)?(syntax )?error line (\d+) at position (\d+)\s*`)
+
+// inUsersText moves the place that an error names from the statement to the text that the user wrote.
+func inUsersText(err error, statement job.Statement, text string) error {
+	cause, ok := errors.AsType[*session.Error](err)
+	if !ok {
+		return err
+	}
+	places := serverPlace.FindAllStringSubmatchIndex(cause.What, 2)
+	if places == nil {
+		return err
+	}
+	e, m := *cause, places[0]
+	if len(places) > 1 { // Later syntax errors only follow from the first.
+		e.What = e.What[:places[1][0]]
+	}
+	line, _ := strconv.Atoi(e.What[m[4]:m[5]])
+	position, _ := strconv.Atoi(e.What[m[6]:m[7]])
+	e.What, e.Next = strings.TrimSpace(e.What[:m[0]]+e.What[m[1]:]), "correct the query there"
+	offset := 0
+	for i, l := range strings.SplitAfter(statement.SQL, "\n") {
+		if runes := []rune(l); i+1 == line {
+			offset += len(string(runes[:min(position, len(runes))]))
+			break
+		}
+		offset += len(l)
+	}
+	switch syntax := m[2] >= 0; {
+	case offset < statement.Start:
+		e.Next = "check the model's expressions and filter"
+		return &e
+	case offset >= statement.End && syntax:
+		e.What, e.Next = "the query ends too soon", "complete it"
+	case offset >= statement.End:
+		return &e
+	case syntax:
+		e.What = "syntax error, " + strings.TrimSuffix(e.What, ".")
+	}
+	return placed(text, min(offset, statement.End)-statement.Start, e)
+}

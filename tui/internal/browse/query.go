@@ -1,0 +1,41 @@
+package browse
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/stagelift/stagelift/loader"
+	"github.com/stagelift/stagelift/tui/internal/app"
+	"github.com/stagelift/stagelift/tui/internal/dialog"
+	"github.com/stagelift/stagelift/tui/internal/query"
+)
+
+func (s *Screen) queryKey() app.Binding {
+	blocked := cmp.Or(app.When(s.filter.Busy(), "The filter is still at work."), app.When(s.selected() == nil, "There is no file here."))
+	return query.Key("Query the files with SQL, without loading them", app.When(s.marks.count == 0, blocked), s.askQuery)
+}
+
+// askQuery opens the query pane on the chosen files, or offers their table too if they have one.
+func (s *Screen) askQuery() {
+	t, label := s.chosen()
+	l, request := s.app.Loader, loader.Request{Model: s.chosenModel(t), Only: t.only}
+	request.Model.Table = ""
+	files := func() {
+		s.preview.Stop()
+		query.Open(s.app, label, func(ctx context.Context, p *loader.Progress) (*loader.Dataset, error) {
+			return l.ExploreFiles(ctx, request, p)
+		})
+	}
+	table := nearest(s.tables, s.folderAtCursor(), "")
+	if t.source == s.ledger.model.Source {
+		table = s.ledger.table
+	}
+	if table == "" {
+		files()
+		return
+	}
+	dialog.Pick(s.app, dialog.Picker{Title: "Query what?", Choices: []dialog.Choice{
+		{Label: "The files: " + label, Note: "loaded or not", Do: files},
+		{Label: "The table " + table, Note: "what has been loaded", Do: func() { query.OpenTable(s.app, table) }},
+	}})
+}

@@ -1,0 +1,166 @@
+package query
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stagelift/stagelift/loader"
+	"github.com/stagelift/stagelift/session"
+	"github.com/stagelift/stagelift/tui/internal/app"
+	"github.com/stagelift/stagelift/tui/internal/theme"
+	"github.com/stagelift/stagelift/tui/internal/view"
+	"github.com/stagelift/stagelift/tui/internal/widget"
+)
+
+// wide is the width from which the columns stand beside the query, in a pane of sideWidth.
+const wide, sideWidth = 120, 38
+
+// View implements app.Screen.
+func (s *Screen) View(w, h int) []string {
+	if w < wide {
+		return s.stack(w, h, s.columnNames(w-2, max(h/11, 1)))
+	}
+	side := widget.Pane{Title: "Columns"}
+	iw, ih := widget.Inner(sideWidth, h)
+	var lines []string
+	if s.data != nil {
+		side.Foot = widget.Count(len(s.data.Columns), "column")
+		if lines = columnLines(s.data.Columns[:min(len(s.data.Columns), ih)], iw); len(s.data.Columns) > ih {
+			lines[ih-1] = theme.Dim.Render(fmt.Sprintf("… %d more (%s)", len(s.data.Columns)-ih+1, s.press("c")))
+		}
+	}
+	return widget.Beside(widget.Block(s.stack(w-sideWidth, h, nil), w-sideWidth, h), side.Draw(lines, sideWidth, h))
+}
+
+// press says how to reach a key of the result from where the focus is.
+func (s *Screen) press(key string) string { return app.When(s.editing(), "tab, then ") + key }
+
+// stack is the editor, the lines between, the notes and the result.
+func (s *Screen) stack(w, h int, between []string) []string {
+	pane := widget.Pane{Title: "Query " + s.title, Focused: s.editing()}
+	if s.data != nil && s.data.Table == "" {
+		pane.Foot = "from files: " + widget.Count(s.data.Files, "file") + " · read-only"
+	} else if s.data != nil {
+		pane.Foot = "from " + s.data.Table + ", or from files · read-only"
+	}
+	height := max(h/7, 2) + 2
+	lines := pane.Draw(s.editor.lines(widget.Inner(w, height)), w, height)
+	lines = append(lines, widget.Indent(append(between, s.notes(w-2, max(h/10, 1))...))...)
+	return append(lines, s.resultPane(w, h-len(lines))...)
+}
+
+// columnNames lists as many names as fit in h lines.
+func (s *Screen) columnNames(w, h int) []string {
+	if s.data == nil {
+		return nil
+	}
+	const label = "Columns "
+	lines, used := []string{theme.Dim.Render(label)}, len(label)
+	for i, c := range s.data.Columns {
+		name := " " + widget.Cut(widget.Clean(spelled(c)), w/2)
+		more := fmt.Sprintf(" … %d more (%s)", len(s.data.Columns)-i, s.press("c"))
+		if used+widget.Width(name) > w && len(lines) < h {
+			lines, used = append(lines, widget.Spaces(len(label))), len(label)
+		}
+		if len(lines) == h && used+widget.Width(name+app.When(i < len(s.data.Columns)-1, more)) > w {
+			lines[h-1] += theme.Dim.Render(more)
+			break
+		}
+		lines[len(lines)-1] += theme.Accent.Render(name) + " "
+		used += widget.Width(name) + 1
+	}
+	return lines
+}
+
+func columnLines(columns []session.Column, w int) []string {
+	lines := make([]string, len(columns))
+	for i, c := range columns {
+		lines[i] = widget.Spread(widget.Clean(spelled(c)), theme.Dim.Render(widget.Clean(c.Type)), w)
+	}
+	return lines
+}
+
+func (s *Screen) showColumns() {
+	columns := s.data.Columns
+	names, widest := make([]string, len(columns)), 0
+	for i, c := range columns {
+		names[i] = spelled(c)
+		widest = max(widest, widget.Width(widget.Clean(names[i]+c.Type))+2)
+	}
+	view.ShowText(s.app, "Columns of "+nameOf(s.data), strings.Join(names, ", "), func(int) []string { return columnLines(columns, widest) })
+}
+
+// notes gives each note a line, since one that is cut short still tells that there is something to know.
+func (s *Screen) notes(w, h int) (lines []string) {
+	if s.data == nil {
+		return nil
+	}
+	notes := s.data.Notes
+	for i, note := range notes[:min(len(notes), h)] {
+		line, rest := theme.Warning.Render("! "+widget.Clean(note)), ""
+		if i == h-1 && len(notes) > h {
+			rest = fmt.Sprintf("+%d (%s)", len(notes)-h, s.press("w"))
+		} else if widget.Width(line) > w {
+			rest = "(" + s.press("w") + ")"
+		}
+		lines = append(lines, widget.Spread(line, theme.Dim.Render(rest), w))
+	}
+	return lines
+}
+
+func (s *Screen) resultPane(w, h int) []string {
+	pane := widget.Pane{Title: "Result", Focused: !s.editing()}
+	iw, ih := widget.Inner(w, h)
+	var lines []string
+	switch r := s.result; {
+	case s.openTask.Busy():
+		lines = append([]string{widget.Loading("Reading " + s.title), ""}, widget.Steps(s.progress.Steps(), min(iw, 110), max(ih-2, 1))...)
+	case s.task.Busy():
+		what := "Running the query"
+		if s.asked.SortBy > 0 {
+			what = "Sorting the whole result"
+		}
+		lines = []string{widget.Loading(what) + " " + theme.Dim.Render(widget.Duration(time.Since(s.started).Truncate(100*time.Millisecond)))}
+	case s.saving.task.Busy():
+		lines = []string{widget.Loading("Saving") + " " + theme.Dim.Render(widget.Count(s.saving.rows.Load(), "row"))}
+	case s.err != nil:
+		pane.Title, lines = "Failed", s.failure(iw)
+	case r == nil:
+		lines = []string{theme.Dim.Render("No result yet.")}
+	default:
+		pane.Title = widget.Cut(widget.Clean("Result of "+strings.Join(strings.Fields(r.query.SQL), " ")), iw-8)
+		pane.Foot = widget.Dots(r.extent(), app.When(!s.editing() && len(r.Rows) > 0, s.grid.Position()), widget.Duration(r.took))
+		lines = s.grid.Draw(iw, ih, !s.editing())
+		pane.Scroll = s.grid.Cursor.Extent()
+	}
+	return pane.Draw(lines, w, h)
+}
+
+func (r *result) extent() string {
+	rows := widget.Count(len(r.Rows), "row")
+	switch {
+	case !r.More:
+		return rows
+	case r.query.SortBy > 0:
+		return "first " + rows + " of all, sorted"
+	}
+	return "first " + rows + "; there are more"
+}
+
+// failure shows the error, and under it the place in the query.
+func (s *Screen) failure(w int) []string {
+	lines := widget.Problem(s.err, w)
+	at, ok := errors.AsType[*loader.QueryError](s.err)
+	if !ok {
+		return lines
+	}
+	text := []rune(strings.Split(s.asked.SQL, "\n")[at.Line-1])
+	split := min(at.Column-1, len(text))
+	before := widget.CutLeft(session.Printable(string(text[:split])), w*2/3)
+	return slices.Concat(lines, []string{
+		"", "  " + before + widget.Clean(string(text[split:])), widget.Spaces(2+widget.Width(before)) + theme.Failure.Render("^"),
+	})
+}
