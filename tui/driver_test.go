@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -24,6 +25,8 @@ import (
 func TestMain(m *testing.M) {
 	os.Setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true")
 	os.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+	os.Unsetenv("TMUX") // Copying would reach the developer's own.
+	os.Unsetenv("STY")
 	os.Exit(m.Run())
 }
 
@@ -87,7 +90,10 @@ func start(t testing.TB, files map[string]string, adjust ...func(*console, *Opti
 		f(c, &o)
 	}
 	c.root = newRoot(t.Context(), o, &c.out)
-	c.root.ticking = true // Frames are drawn on demand here.
+	c.root.ticking = true                                                      // Frames are drawn on demand here.
+	c.root.app.Exec = func(program *exec.Cmd, done tea.ExecCallback) tea.Cmd { // There is no terminal to hand over.
+		return func() tea.Msg { return done(program.Run()) }
+	}
 	t.Cleanup(c.root.app.Shutdown)
 	c.launch(c.root.Init())
 	c.update(tea.WindowSizeMsg{Width: 100, Height: 30})

@@ -1,10 +1,13 @@
 package tui
 
 import (
+	"cmp"
 	"context"
+	"strings"
 
 	"github.com/stagelift/stagelift/tui/internal/app"
 	"github.com/stagelift/stagelift/tui/internal/dialog"
+	"github.com/stagelift/stagelift/tui/internal/recent"
 	"github.com/stagelift/stagelift/tui/internal/view"
 )
 
@@ -21,7 +24,7 @@ func (r *root) globalKeys() []app.Binding {
 	if r.newDay != nil {
 		keys = append(keys, app.Binding{Keys: "+", Hint: "add a day", Help: "Add the next day's orders to the demo", Do: r.addDay})
 	}
-	return append(keys, r.quitKey())
+	return append(append(keys, recent.Keys(a)...), r.quitKey())
 }
 
 func (r *root) quitKey() app.Binding {
@@ -36,9 +39,14 @@ func (r *root) quitKey() app.Binding {
 
 func (r *root) palette() {
 	p := dialog.Picker{Title: "Commands"}
+	taken := map[string]bool{}
 	for _, b := range append(r.app.Top().Bindings(), r.globalKeys()...) {
+		note := "" // The first of its keys that no earlier action has.
+		for key := range strings.FieldsSeq(b.Keys) {
+			note, taken[key] = cmp.Or(note, app.When(!taken[key], key)), true
+		}
 		if !b.Motion {
-			p.Choices = append(p.Choices, dialog.Choice{Label: b.Help, Note: b.Key(), Dimmed: b.Disabled != "", Do: func() { r.take(b.Help) }})
+			p.Choices = append(p.Choices, dialog.Choice{Label: b.Help, Note: note, Dimmed: b.Disabled != "", Do: func() { r.take(b.Help) }})
 		}
 	}
 	dialog.Pick(r.app, p)

@@ -15,6 +15,7 @@ import (
 	"github.com/stagelift/stagelift/tui/internal/browse"
 	"github.com/stagelift/stagelift/tui/internal/connect"
 	"github.com/stagelift/stagelift/tui/internal/history"
+	"github.com/stagelift/stagelift/tui/internal/memory"
 	"github.com/stagelift/stagelift/tui/internal/terminal"
 )
 
@@ -43,6 +44,9 @@ type root struct {
 func newRoot(ctx context.Context, o Options, out io.Writer) *root {
 	a := app.New(ctx, out)
 	a.ModelPath, a.Demo = o.ModelPath, o.NewDay != nil
+	if !a.Demo {
+		a.Memory = memory.Open(o.Home)
+	}
 	dial := func(ctx context.Context, name string) (*loader.Loader, bool, error) {
 		c, err := o.Connect(ctx, name)
 		return c.Loader, c.Local, err
@@ -61,6 +65,9 @@ func newRoot(ctx context.Context, o Options, out io.Writer) *root {
 		}
 		browse.Open(a, start)
 		if starting {
+			if o.ModelPath != "" {
+				a.RememberModel(o.ModelPath)
+			}
 			history.OfferResume(a)
 		}
 	})

@@ -35,7 +35,7 @@ type Options struct {
 	Model model.Model
 	// ModelPath is where a model is saved by default.
 	ModelPath string
-	// Home is the folder for state that outlives a run.
+	// Home is the folder for what outlives a run: recent places and models, and the last connection. The demo keeps none.
 	Home string
 	// NewDay is set in the demo. It writes one more day's file and returns its name.
 	NewDay func() (string, error)

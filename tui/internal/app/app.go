@@ -8,6 +8,7 @@ package app
 import (
 	"context"
 	"io"
+	"os/exec"
 	"strings"
 	"sync"
 
@@ -15,6 +16,7 @@ import (
 
 	"github.com/stagelift/stagelift/loader"
 	"github.com/stagelift/stagelift/session"
+	"github.com/stagelift/stagelift/tui/internal/memory"
 	"github.com/stagelift/stagelift/tui/internal/terminal"
 	"github.com/stagelift/stagelift/tui/internal/widget"
 )
@@ -70,6 +72,10 @@ type App struct {
 	Changes int
 	// Loading is set while a load runs.
 	Loading bool
+	// Memory outlives the run.
+	Memory *memory.Memory
+	// Exec is how a program gets the terminal.
+	Exec func(*exec.Cmd, tea.ExecCallback) tea.Cmd
 
 	Dialog Dialog
 	Notice Notice
@@ -86,7 +92,7 @@ type App struct {
 
 // New returns an App whose work ends with ctx. out is the terminal.
 func New(ctx context.Context, out io.Writer) *App {
-	a := &App{out: out}
+	a := &App{out: out, Memory: new(memory.Memory), Exec: tea.ExecProcess}
 	a.ctx, a.cancel = context.WithCancel(ctx)
 	return a
 }
@@ -158,7 +164,7 @@ func (a *App) Fail(err error) {
 
 // Copy puts text on the clipboard and says what it was.
 func (a *App) Copy(what, text string) {
-	Do(a, new(Task), func(context.Context) (int, error) { return len(text), terminal.Copy(a.out, text) },
+	Do(a, new(Task), func(ctx context.Context) (int, error) { return len(text), terminal.Copy(ctx, a.out, text) },
 		func(n int, err error) {
 			if err != nil {
 				a.Refuse("Could not copy: " + err.Error())

@@ -75,7 +75,7 @@ type Screen struct {
 func Open(a *app.App, m model.Model) {
 	if m.IsQuery() { // A query has no files to browse, and its settings fit no others.
 		Open(a, model.Model{})
-		mapping.Open(a, loader.Request{Model: m})
+		mapping.OpenSaved(a, m, a.ModelPath)
 		return
 	}
 	s := &Screen{app: a, base: m, preview: preview.New(a), formats: map[string]model.Format{}, tables: map[string]string{}}
@@ -87,7 +87,7 @@ func Open(a *app.App, m model.Model) {
 	a.Replace(s)
 	s.readStages()
 	if m.Source != "" && m.Table != "" && len(m.Columns) > 0 {
-		mapping.Open(a, loader.Request{Model: m})
+		mapping.OpenSaved(a, m, a.ModelPath)
 	}
 }
 

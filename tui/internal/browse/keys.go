@@ -102,7 +102,7 @@ func (s *Screen) fileKeys() []app.Binding {
 
 // escape takes back the nearest thing there is to take back.
 func (s *Screen) escape() app.Binding {
-	b := app.Binding{Keys: "esc", Help: "Go out of the folder", Do: s.goOut}
+	b := app.Binding{Keys: "esc", Help: "Step back, out of the folder", Do: s.goOut}
 	switch {
 	case s.listTask.Busy():
 		b.Hint, b.Help, b.Do = "cancel", "Cancel the listing", s.cancelListing

@@ -2,14 +2,12 @@ package browse
 
 import (
 	"context"
-	"os"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/stagelift/stagelift/loader"
-	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/tui/internal/app"
 	"github.com/stagelift/stagelift/tui/internal/dialog"
 	"github.com/stagelift/stagelift/tui/internal/widget"
@@ -175,13 +173,9 @@ func (s *Screen) askPath() {
 	dialog.Ask(s.app, dialog.Prompt{
 		Title: title, Text: text, Value: s.here(), Verb: verb,
 		Submit: func(source string) {
-			if source = strings.TrimSpace(source); source == "" {
-				return
+			if source = app.Path(source); source != "" {
+				GoTo(s.app, source)
 			}
-			if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(source, "~/") {
-				source = home + source[1:]
-			}
-			s.start(model.Model{Source: source})
 		},
 	})
 }

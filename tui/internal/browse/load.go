@@ -26,6 +26,14 @@ type target struct {
 	file string
 }
 
+// place is where to come back to for t: its folder, or a glob as it was typed.
+func (t target) place() string {
+	if t.file != "" && strings.HasSuffix(t.source, "/"+t.file) {
+		return t.folder
+	}
+	return t.source
+}
+
 // target describes the entry called name, or the open folder for the empty name.
 func (s *Screen) target(name string) target {
 	e := entry{name: name}
@@ -118,7 +126,10 @@ func (s *Screen) askTable(title, text, verb string, t target, submit func(table 
 			_, err := s.app.Loader.Session().Resolve(strings.TrimSpace(table))
 			return err
 		},
-		Submit: func(table string) { submit(strings.TrimSpace(table)) },
+		Submit: func(table string) {
+			s.remember(t.place())
+			submit(strings.TrimSpace(table))
+		},
 	})
 }
 

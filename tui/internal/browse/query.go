@@ -22,6 +22,7 @@ func (s *Screen) askQuery() {
 	request.Model.Table = ""
 	files := func() {
 		s.preview.Stop()
+		s.remember(t.place())
 		query.Open(s.app, label, func(ctx context.Context, p *loader.Progress) (*loader.Dataset, error) {
 			return l.ExploreFiles(ctx, request, p)
 		})

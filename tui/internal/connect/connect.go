@@ -33,6 +33,8 @@ type Screen struct {
 	connected func()
 	// links spares a second sign-in, and so a second prompt, on coming back to a connection.
 	links map[string]link
+	// last is the connection of the run before. It is only ever proposed, so that no load lands there by accident.
+	last string
 
 	task   app.Task
 	name   string
@@ -42,7 +44,8 @@ type Screen struct {
 
 // Open starts signing in, and calls connected whenever a.Loader is set or has moved to another place.
 func Open(a *app.App, dial Dial, names []string, connected func()) *Screen {
-	s := &Screen{app: a, dial: dial, names: names, connected: connected, links: map[string]link{}}
+	s := &Screen{app: a, dial: dial, names: names, connected: connected, links: map[string]link{}, last: a.Memory.LastConnection()}
+	s.cursor.At = max(slices.Index(names, s.last), 0)
 	a.Push(s)
 	s.try("")
 	return s
@@ -86,6 +89,9 @@ func (s *Screen) tryWith(name string, answers map[string]string) {
 func (s *Screen) use(l link) {
 	a := s.app
 	a.Loader, a.Local, a.Awake, a.Warehouse = l.loader, l.isLocal, l.isLocal, loader.Warehouse{}
+	if name := l.loader.Session().Name(); slices.Contains(s.names, name) {
+		a.Memory.Connected(name)
+	}
 	s.connected()
 	a.ReadWarehouse()
 }
@@ -127,7 +133,7 @@ func (s *Screen) View(w, h int) []string {
 	}
 	lines = append(lines, theme.Strong.Render("Choose a connection"))
 	return pane.Draw(append(lines, s.cursor.Lines(len(s.names), max(ih-len(lines), 1), func(i int) string {
-		note := app.When(s.names[i] == "local", "the engine on this machine; needs no account")
+		note := widget.Dots(app.When(s.names[i] == s.last, "used last"), app.When(s.names[i] == "local", "the engine on this machine; needs no account"))
 		return widget.Row(widget.Fit(widget.Clean(s.names[i]), 20)+theme.Dim.Render(note), min(iw, 76), i == s.cursor.At, true)
 	})...), w, h)
 }

@@ -58,7 +58,8 @@ func (s *Screen) warning() string {
 
 func (s *Screen) pickConnection() {
 	choice := func(label, name string) dialog.Choice {
-		return dialog.Choice{Label: label, Note: app.When(s.links[name].loader == s.app.Loader, "in use"), Do: func() {
+		note := cmp.Or(app.When(s.links[name].loader == s.app.Loader, "in use"), app.When(name != "" && name == s.last, "used last"))
+		return dialog.Choice{Label: label, Note: note, Do: func() {
 			s.app.Push(s)
 			s.try(name)
 		}}
@@ -68,6 +69,9 @@ func (s *Screen) pickConnection() {
 		p.Choices = append(p.Choices, choice(first.loader.Session().Name()+" (as started)", ""))
 	}
 	for _, name := range s.names {
+		if name == s.last && name != s.app.Loader.Session().Name() {
+			p.At = len(p.Choices)
+		}
 		p.Choices = append(p.Choices, choice(name, name))
 	}
 	dialog.Pick(s.app, p)

@@ -1,6 +1,8 @@
 package dialog
 
 import (
+	"cmp"
+
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/sahilm/fuzzy"
 
@@ -20,6 +22,8 @@ type Choice struct {
 type Picker struct {
 	Title, Warning string
 	Choices        []Choice
+	// Empty is what to say while there are no choices at all.
+	Empty string
 	// At is the choice to begin on.
 	At int
 	// Other, if set, makes a choice of the typed text itself.
@@ -101,7 +105,7 @@ func (p *Picker) Draw(body []string, w int) []string {
 	rows := min(max(len(p.Choices), len(p.shown), 1), len(body)-len(lines)-3, 20)
 	height := len(lines) + rows + 2
 	if len(p.shown) == 0 {
-		lines = append(lines, theme.Dim.Render("  Nothing matches."))
+		lines = append(lines, theme.Dim.Render("  "+cmp.Or(app.When(len(p.Choices) == 0, p.Empty), "Nothing matches.")))
 	}
 	lines = append(lines, p.cursor.Lines(len(p.shown), rows, func(i int) string {
 		c, style := p.shown[i], theme.Plain
@@ -113,5 +117,6 @@ func (p *Picker) Draw(body []string, w int) []string {
 		return widget.Row(widget.Spread(style.Render(label), theme.Dim.Render(note), inner-2), inner, i == p.cursor.At, true)
 	})...)
 	pane := widget.Pane{Title: p.Title, Focused: true, Foot: app.When(len(p.shown) > rows, widget.Count(len(p.shown), "choice"))}
+	pane.Scroll = p.cursor.Extent()
 	return widget.Over(body, pane.Draw(lines, boxWidth(w), height), w)
 }

@@ -27,6 +27,8 @@ type Draft struct {
 	Adopted bool
 	// Retry has Review start its next plan as if enter had been pressed.
 	Retry bool
+	// Path is the file that the model was opened from, or last saved to.
+	Path string
 
 	app  *app.App
 	only []string
@@ -57,7 +59,9 @@ func (d *Draft) Busy() bool { return d.task.Busy() }
 func (d *Draft) Close() { d.task.Drop() }
 
 // Refresh hands the model to the loader. An edit that it refuses is taken back.
-func (d *Draft) Refresh() {
+func (d *Draft) Refresh() { d.refresh(func(error) {}) }
+
+func (d *Draft) refresh(then func(error)) {
 	l, job, progress := d.app.Loader, d.Job, new(loader.Progress)
 	request := loader.Request{Model: d.Model.Clone(), Only: d.only}
 	d.Progress, d.Err = progress, nil
@@ -75,6 +79,7 @@ func (d *Draft) Refresh() {
 			d.Model, d.undo = d.Job.Model(), d.kept
 		}
 		d.Changed()
+		then(err)
 	})
 }
 
@@ -94,8 +99,12 @@ func (d *Draft) Apply(edit func(*model.Model)) {
 		d.app.Fail(err)
 		return
 	}
-	d.undo, d.Model, d.unsaved = append(slices.Clip(d.undo), d.Model), next, true
+	d.push(next)
 	d.Refresh()
+}
+
+func (d *Draft) push(next model.Model) {
+	d.undo, d.Model, d.unsaved = append(slices.Clip(d.undo), d.Model), next, true
 }
 
 // UndoKey takes back the last Apply.

@@ -18,20 +18,25 @@ func (d *Draft) SaveKey() app.Binding {
 		Disabled: app.When(d.Job == nil, "The files have not been read yet.")}
 }
 
+// BeyondChoice warns, if only some files were chosen, that what is made of the model takes them all.
+func (d *Draft) BeyondChoice(what string) string {
+	return app.When(len(d.only) > 0, what+" takes all of "+d.Model.Source+", not only the files that you chose.")
+}
+
 func (d *Draft) askPath() {
 	table, _ := session.ParseName(d.Model.Table) // The loader has accepted it.
 	dialog.Ask(d.app, dialog.Prompt{
 		Title: "Save the model", Verb: "save",
 		Text:    "`stagelift load FILE` then repeats this load, with no questions.",
-		Warning: app.When(len(d.only) > 0, "A model takes all of "+d.Model.Source+", not only the files that you chose."),
-		Value:   cmp.Or(d.app.ModelPath, strings.ToLower(table.Object)+".yml"), Proposed: true,
+		Warning: d.BeyondChoice("A model"),
+		Value:   cmp.Or(d.Path, d.app.ModelPath, strings.ToLower(table.Object)+".yml"), Proposed: true,
 		Check: func(name string) error {
 			if ext := filepath.Ext(name); ext != ".yml" && ext != ".yaml" {
 				return &session.Error{What: "a model's name ends in .yml or .yaml"}
 			}
 			return nil
 		},
-		Submit: func(name string) { d.save(name, name == d.app.ModelPath) },
+		Submit: func(name string) { d.save(app.Path(name), name == d.Path) },
 	})
 }
 
@@ -50,7 +55,8 @@ func (d *Draft) save(name string, replace bool) {
 		case taken:
 			dialog.Confirm(d.app, "Replace the file?", name+" exists already.", "replace it", func() { d.save(name, true) })
 		default:
-			d.unsaved = false
+			d.unsaved, d.Path = false, name
+			d.app.RememberModel(name)
 			d.app.Say("Saved. To load with it: stagelift load " + name)
 		}
 	})

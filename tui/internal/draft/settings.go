@@ -142,6 +142,7 @@ func (d *Draft) SettingKeys() []app.Binding {
 		{Keys: "o", Hint: "options", Help: "Change an option of the load", Do: d.chooseSetting},
 		{Keys: "f", Help: "Change a format setting", Do: d.chooseFormat},
 		{Keys: "T", Help: "Load into another table", Do: table.change},
+		d.editorKey(),
 	}
 	for _, s := range d.settings() {
 		keys = append(keys, app.Binding{Keys: app.When(s.flag == "--reload", "R"), Help: s.label + " (" + s.flag + "): " + s.value, Do: s.change})

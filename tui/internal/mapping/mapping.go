@@ -50,8 +50,17 @@ type Screen struct {
 }
 
 // Open reads the files of r and shows Map.
-func Open(a *app.App, r loader.Request) {
-	a.Push(&Screen{app: a, draft: draft.Open(a, r), leftOut: map[string]model.Column{}, charts: map[string]chart{},
+func Open(a *app.App, r loader.Request) { show(a, draft.Open(a, r)) }
+
+// OpenSaved is Open for a model that was read from path, where saving it then goes.
+func OpenSaved(a *app.App, m model.Model, path string) {
+	d := draft.Open(a, loader.Request{Model: m})
+	d.Path = path
+	show(a, d)
+}
+
+func show(a *app.App, d *draft.Draft) {
+	a.Push(&Screen{app: a, draft: d, leftOut: map[string]model.Column{}, charts: map[string]chart{},
 		profiles: map[string]loader.ColumnProfile{}})
 }
 

@@ -172,6 +172,7 @@ func (p *Pane) View(w, h int, focused bool, idle string) []string {
 		lines = append(widget.Problem(p.err, iw), "", theme.Dim.Render("r switches between rows and raw lines; f sets the format."))
 	case p.raw:
 		lines = p.pager.Draw(iw, ih)
+		pane.Scroll = p.pager.Extent()
 		pane.Foot = widget.Dots("raw", "first "+widget.Count(len(p.lines), "line"))
 	default:
 		lines = []string{theme.Accent.Render(widget.Clean(p.found.Summary))}
@@ -180,6 +181,7 @@ func (p *Pane) View(w, h int, focused bool, idle string) []string {
 			lines = append(lines, warning[:min(len(warning), max(ih/4, 1))]...)
 		}
 		lines = append(lines, p.grid.Draw(iw, ih-len(lines), focused)...)
+		pane.Scroll = p.grid.Cursor.Extent()
 		pane.Foot = widget.Dots(app.When(p.found.More, "first ")+widget.Count(len(p.grid.Rows), "row"), widget.Count(len(p.grid.Columns), "column"))
 		if focused {
 			pane.Foot = widget.Dots(pane.Foot, fmt.Sprintf("at row %d, column %d", p.grid.Cursor.At+1, p.grid.Column+1))

@@ -24,7 +24,7 @@ func (s *Screen) askPath() {
 	dialog.Ask(s.app, dialog.Prompt{
 		Title: "Save the rejected rows", Text: "The rows are written as their files have them, to be mended and loaded.",
 		Verb: "save", Value: "rejected" + ext, Proposed: true,
-		Submit: func(name string) { s.save(strings.TrimSpace(name), false) },
+		Submit: func(name string) { s.save(app.Path(name), false) },
 	})
 }
 

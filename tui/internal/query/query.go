@@ -173,6 +173,9 @@ func (s *Screen) escape() app.Binding {
 	case s.openTask.Busy():
 		return app.Binding{Keys: "esc", Hint: "cancel", Help: "Cancel and go back", Do: s.app.Back}
 	}
+	if !s.editing() {
+		return app.Binding{Keys: "esc", Hint: "back", Help: "Back to the query", Do: s.edit}
+	}
 	return s.app.BackKey()
 }
 

@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/aymanbagabas/go-osc52/v2"
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
@@ -64,10 +63,4 @@ func (b *Background) Take(key tea.KeyMsg) bool {
 		b.reading = key.Type == tea.KeyRunes && (strings.HasPrefix(start, b.answer) || strings.HasPrefix(b.answer, start))
 	}
 	return b.reading
-}
-
-// Copy puts text on the clipboard by OSC 52, which also works over SSH.
-func Copy(w io.Writer, text string) error {
-	_, err := osc52.New(text).WriteTo(w)
-	return err
 }

@@ -62,6 +62,7 @@ func (s *Statements) View(w, h int) []string {
 	top := h * 11 / 20
 	iw, ih := widget.Inner(w, top)
 	rows := s.cursor.Lines(len(log), ih, func(i int) string { return widget.Row(statementLine(log[i]), iw, i == s.cursor.At, true) })
+	list.Scroll = s.cursor.Extent()
 	selected := log[s.cursor.At]
 	selected.SQL = selected.SQL[:min(len(selected.SQL), iw*h)] // More cannot be on the screen.
 	detail := widget.Pane{Title: "SQL"}

@@ -95,5 +95,7 @@ func (t *Table) View(w, h int) []string {
 		pane.Foot = fmt.Sprintf("first %d of %s", shown, pane.Foot)
 	}
 	pane.Foot = widget.Dots(pane.Foot, t.grid.Position())
-	return pane.Draw(t.grid.Draw(iw, ih, true), w, h)
+	lines := t.grid.Draw(iw, ih, true)
+	pane.Scroll = t.grid.Cursor.Extent()
+	return pane.Draw(lines, w, h)
 }

@@ -40,7 +40,7 @@ func (t *Text) Bindings() []app.Binding {
 // View implements app.Screen.
 func (t *Text) View(w, h int) []string {
 	lines := t.pager.Draw(widget.Inner(w, h))
-	return widget.Pane{Title: t.title, Foot: t.pager.Position(), Focused: true}.Draw(lines, w, h)
+	return widget.Pane{Title: t.title, Foot: t.pager.Position(), Focused: true, Scroll: t.pager.Extent()}.Draw(lines, w, h)
 }
 
 // WarningsKey opens warnings that may not all fit on their screen.
