@@ -7,8 +7,6 @@ import (
 	"time"
 	_ "time/tzdata" // Zone names must be checked on machines that have no zone files too.
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/stagelift/stagelift/loader/internal/charset"
 	"github.com/stagelift/stagelift/loader/internal/coltype"
 	"github.com/stagelift/stagelift/loader/internal/spelling"
@@ -29,7 +27,28 @@ func (m Model) Validate() error {
 	return nil
 }
 
-func oneOf(key, value string, allowed ...string) *fault {
+// choices are the values of the keys that take one of a few words.
+var choices = map[string][]string{
+	"mode":               {Incremental, Append, Overwrite},
+	"on_error":           {Abort, SkipFile, SkipRow},
+	"new_columns":        {"stop", "add", "ignore"},
+	"unknown":            {"skip", "load"},
+	"date_order":         {"dmy", "mdy"},
+	"stage.encryption":   {"NONE", "AWS_CSE", "AWS_SSE_S3", "AWS_SSE_KMS", "AZURE_CSE", "GCS_SSE_KMS"},
+	"format.type":        {"csv", "tsv", "json", "jsonl", "ndjson", "parquet", "avro", "orc", "xml", "xlsx"},
+	"format.line_ending": {"lf", "crlf", "cr"},
+	"format.quote":       {`"`, "'", "none"},
+	"format.decimal":     {".", ","},
+	"columns.decimal":    {".", ",", "auto"},
+	"columns.thousands":  {",", ".", " ", "'"},
+}
+
+// Choices returns the values that a key such as "mode" or "format.type" takes, or nil if it is not one of a few words.
+func Choices(key string) []string { return slices.Clone(choices[key]) }
+
+func oneOf(key, value string) *fault {
+	allowed := choices[key]
+	key = strings.TrimPrefix(key, "columns.") // A column's fault gets its place later.
 	if value == "" || slices.Contains(allowed, value) {
 		return nil
 	}
@@ -70,17 +89,18 @@ func day(key, text string) *fault {
 }
 
 func (m Model) fault() *fault {
+	_, validPattern := m.Matcher()
 	_, zoneErr := time.LoadLocation(m.Timezone)
 	ranged := m.From != "" || m.To != ""
 	return first(
 		name("table", m.Table), name("stage.name", m.Stage.Name), name("stage.integration", m.Stage.Integration),
-		oneOf("mode", m.Mode, Incremental, Append, Overwrite),
-		oneOf("on_error", m.OnError, Abort, SkipFile, SkipRow),
-		oneOf("new_columns", m.NewColumns, "stop", "add", "ignore"),
-		oneOf("unknown", m.Unknown, "skip", "load"),
-		oneOf("date_order", m.DateOrder, "dmy", "mdy"),
-		oneOf("stage.encryption", strings.ToUpper(m.Stage.Encryption), "NONE", "AWS_CSE", "AWS_SSE_S3", "AWS_SSE_KMS", "AZURE_CSE", "GCS_SSE_KMS"),
-		when(!doublestar.ValidatePattern(m.Pattern), "pattern", fmt.Sprintf("pattern %q is not a glob", m.Pattern), "use *, ?, **, [abc] and {a,b}"),
+		oneOf("mode", m.Mode),
+		oneOf("on_error", m.OnError),
+		oneOf("new_columns", m.NewColumns),
+		oneOf("unknown", m.Unknown),
+		oneOf("date_order", m.DateOrder),
+		oneOf("stage.encryption", strings.ToUpper(m.Stage.Encryption)),
+		when(!validPattern, "pattern", fmt.Sprintf("pattern %q is not a glob or a regular expression", m.Pattern), "use *, ?, **, [abc] and {a,b}, or start it with "+RegexPrefix),
 		when(zoneErr != nil || m.Timezone == "Local", "timezone", fmt.Sprintf("time zone %q is unknown", m.Timezone), "use a name such as UTC or Europe/Berlin"),
 		day("from", m.From), day("to", m.To),
 		when(m.To != "" && m.From > m.To, "from", fmt.Sprintf("--from %s is after --to %s", m.From, m.To), "swap the two dates"),
@@ -97,10 +117,10 @@ func (f Format) fault() *fault {
 	_, encodingErr := charset.Lookup(f.Encoding)
 	single := func(text string) bool { return text == "" || strings.EqualFold(text, "none") || len(text) == 1 }
 	return first(
-		oneOf("format.type", strings.ToLower(f.Type), "csv", "tsv", "json", "jsonl", "ndjson", "parquet", "avro", "orc", "xml", "xlsx"),
-		oneOf("format.line_ending", f.LineEnding, "lf", "crlf", "cr"),
-		oneOf("format.quote", strings.ToLower(f.Quote), `"`, "'", "none"),
-		oneOf("format.decimal", f.Decimal, ".", ","),
+		oneOf("format.type", strings.ToLower(f.Type)),
+		oneOf("format.line_ending", f.LineEnding),
+		oneOf("format.quote", strings.ToLower(f.Quote)),
+		oneOf("format.decimal", f.Decimal),
 		failed("format.encoding", encodingErr, "use a name such as utf-8, utf-16le, windows-1252, iso-8859-1 or shift_jis"),
 		when(len(f.Delimiter) > 20 || strings.ContainsAny(f.Delimiter, "\r\n\""), "format.delimiter",
 			fmt.Sprintf("%q cannot be a delimiter", f.Delimiter), "give up to 20 characters, tab or none"),
@@ -146,8 +166,8 @@ func (c Column) fault() *fault {
 		when(origins > 1, "name", "it has more than one of from, from_path and expr", "keep one of them"),
 		when(c.Path != "" && len(c.From) == 0, "path", "path needs from", "name the nested file column with from"),
 		failed("path", pathErr, `write it like address.lines[0], with "quotes" around a key that has other characters`),
-		oneOf("decimal", c.Decimal, ".", ",", "auto"),
-		oneOf("thousands", c.Thousands, ",", ".", " ", "'"),
+		oneOf("columns.decimal", c.Decimal),
+		oneOf("columns.thousands", c.Thousands),
 		when(c.Thousands != "" && (c.Thousands == c.Decimal || c.Thousands == "." && c.Decimal == ""), "thousands",
 			"the thousands mark is also the decimal mark", "set decimal to the other one"),
 		c.typeFault(),
