@@ -2,35 +2,23 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"io"
-	"strings"
 
-	"github.com/rivo/uniseg"
 	"github.com/spf13/cobra"
 
 	"github.com/stagelift/stagelift/loader"
-	"github.com/stagelift/stagelift/session"
 )
-
-// reportFlags are those of the commands that print bad rows.
-type reportFlags struct {
-	output string
-	all    bool
-}
-
-func (f *reportFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write the rejected rows to this `file`, to mend and load")
-	cmd.Flags().BoolVar(&f.all, "all", false, "list every problem, not the first 20 of each cause")
-}
 
 func (a *app) checkCommand() *cobra.Command {
 	var flags modelFlags
 	var out reportFlags
 	var queryID string
 	cmd := &cobra.Command{
-		Use: "check SOURCE --table T | MODEL | --query-id ID", Short: "Dry run: find every row that would fail; change no table",
-		Example: "  stagelift check orders.yml\n  stagelift check --query-id 01b2c3d4-0000-1234-0000-000000000001    someone's failed COPY",
+		Use: "check SOURCE --table T | MODEL | --query-id ID", Short: "Find every row that would fail, without loading",
+		Long: `List every bad row with its file, line and cause, where a load stops at the
+first. It changes no table, and exits with 1 if there is a bad row.` + sourceHelp,
+		Example: `  stagelift check orders.yml
+  stagelift check @landing/returns/ --table returns -o bad.csv    # exit 1
+  stagelift check --query-id ID    # a COPY that history lists; exit 1`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if queryID != "" {
 				return cobra.NoArgs(cmd, args)
@@ -71,97 +59,4 @@ func (a *app) checkCommand() *cobra.Command {
 	out.register(cmd)
 	cmd.Flags().StringVar(&queryID, "query-id", "", "check the files, format and select list of the COPY with this `id`")
 	return cmd
-}
-
-func (a *app) errorsCommand() *cobra.Command {
-	var out reportFlags
-	cmd := &cobra.Command{
-		Use: "errors RUN", Short: "Show the bad rows of a run; RUN is an id, or last", Args: cobra.ExactArgs(1),
-		Example: "  stagelift errors last\n  stagelift errors last -o rejected.csv",
-		RunE: a.run(func(ctx context.Context, _ *cobra.Command, args []string) error {
-			l, err := a.connect(ctx)
-			if err != nil {
-				return err
-			}
-			report, err := l.Errors(args[0])
-			if err != nil {
-				return err
-			}
-			return a.showReport(report, out)
-		}),
-	}
-	out.register(cmd)
-	return cmd
-}
-
-func (a *app) showReport(report *loader.Report, f reportFlags) error {
-	if f.output != "" {
-		saved, err := report.SaveRejected(f.output)
-		if err != nil {
-			return err
-		}
-		if saved.Rows == 0 {
-			a.warn("there are no rejected rows, so " + f.output + " was not written")
-		} else {
-			fmt.Fprintf(a.err, "Wrote %s to %s.\n", count(int64(saved.Rows), "row"), session.Printable(strings.Join(saved.Paths, ", ")))
-		}
-		if saved.Formulas {
-			a.warn("some fields start like a formula, and are kept so: mend the file in a text editor, not in a spreadsheet")
-		}
-	}
-	if report.More {
-		a.warn("there are more bad rows than are listed")
-	}
-	return a.emit(struct {
-		Errors []loader.Problem `json:"errors"`
-		More   bool             `json:"more"`
-	}{append([]loader.Problem{}, report.Problems...), report.More}, func(w io.Writer) { writeReport(w, report, f.all) })
-}
-
-func writeReport(w io.Writer, report *loader.Report, all bool) {
-	if len(report.Problems) == 0 {
-		fmt.Fprintf(w, "No bad rows%s.\n", map[bool]string{true: " in " + count(int64(report.Files), "file")}[report.Files > 0])
-		return
-	}
-	files, rows := report.Counts()
-	causes := report.Causes()
-	fmt.Fprintf(w, "%d of %s failed · %s · %s\n", files, count(int64(max(report.Files, files)), "file"), count(rows, "bad row"), count(int64(len(causes)), "cause"))
-	for _, c := range causes {
-		fmt.Fprintf(w, "\n%d × %s\n", len(c.Problems), session.Printable(strings.TrimPrefix(c.Column+": "+c.Cause, ": ")))
-		for i, p := range c.Problems {
-			if i == 20 && !all {
-				fmt.Fprintf(w, "  and %d more (--all lists them)\n", len(c.Problems)-i)
-				break
-			}
-			if fmt.Fprintf(w, "  %s\n", session.Printable(strings.TrimPrefix(p.Place()+": "+p.Message, ": "))); i == 0 {
-				writeLines(w, p)
-			}
-		}
-		fmt.Fprintf(w, "  next: %s\n", session.Printable(c.Problems[0].Next))
-	}
-}
-
-// writeLines shows a record among its neighbours, with the bad field marked.
-func writeLines(w io.Writer, p loader.Problem) {
-	if p.Line == nil || p.Raw == "" {
-		return
-	}
-	const lead, width = 60, 110
-	skip := max(len([]rune(p.Raw[:p.Mark[0]]))-lead, 0)
-	show := func(n int64, text string) {
-		runes := []rune(session.Printable(text))
-		fmt.Fprintf(w, "    %6d │ %s\n", n, string(runes[min(skip, len(runes)):min(skip+width, len(runes))]))
-	}
-	for i, line := range p.Before {
-		show(*p.Line-int64(len(p.Before)-i), line)
-	}
-	show(*p.Line, p.Raw)
-	if p.Mark != [2]int{} {
-		before := string([]rune(session.Printable(p.Raw[:p.Mark[0]]))[skip:])
-		marks := min(max(uniseg.StringWidth(session.Printable(p.Raw[p.Mark[0]:p.Mark[1]])), 1), width-lead)
-		fmt.Fprintf(w, "           │ %s%s\n", strings.Repeat(" ", uniseg.StringWidth(before)), strings.Repeat("^", marks))
-	}
-	for i, line := range p.After {
-		show(*p.Line+int64(strings.Count(p.Raw, "\n")+i+1), line)
-	}
 }

@@ -13,10 +13,13 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
+// programs are put on the PATH of the tests.
+var programs = map[string]func(){"stagelift": func() { os.Exit(Main()) }}
+
 func TestMain(m *testing.M) {
 	_ = os.Setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true")
 	_ = os.Setenv("AWS_EC2_METADATA_DISABLED", "true")
-	testscript.Main(m, map[string]func(){"stagelift": func() { os.Exit(Main()) }})
+	testscript.Main(m, programs)
 }
 
 // TestScripts runs the files in testdata. Beside testscript's own commands, `exits N ARGS` runs stagelift and wants that exit code.

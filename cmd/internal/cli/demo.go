@@ -19,11 +19,17 @@ import (
 func (a *app) demoCommand() *cobra.Command {
 	var reset, newDay bool
 	cmd := &cobra.Command{
-		Use: "demo", Short: "Try stagelift on sample files and a local database", Args: cobra.NoArgs,
+		Use: "demo", Short: "Try stagelift on sample files, with no account", Args: cobra.NoArgs,
 		Long: `Write sample files and open the console on them, with a local database in place
-of Snowflake. With no terminal it loads the orders and prints the steps.`,
-		Example: "  stagelift demo\n  stagelift demo --new-day    add a day's file first, so that the next load takes only that one",
+of Snowflake. With no terminal it loads the orders and prints the steps.
+Everything stays in ~/.stagelift/demo, or under $STAGELIFT_HOME.`,
+		Example: `  stagelift demo
+  stagelift demo --new-day    # adds a file for the next load
+  stagelift demo --reset      # start again`,
 		RunE: a.run(func(ctx context.Context, _ *cobra.Command, _ []string) error {
+			if !hasEngine {
+				return errNoEngine
+			}
 			if a.global.connection != "" {
 				return usage("the demo runs on a local database, never on a connection", "leave out -c")
 			}
@@ -53,10 +59,13 @@ of Snowflake. With no terminal it loads the orders and prints the steps.`,
 			if err != nil {
 				return err
 			}
-			defer fmt.Fprintf(a.err, "Look at the rows: stagelift --local %s sql 'select * from orders limit 5'\n", session.Printable(a.global.local))
-			return a.load(ctx, "Loading ORDERS", false, func(ctx context.Context, _ *loader.Loader, p *loader.Progress) (*loader.Job, error) {
+			err = a.load(ctx, "Loading ORDERS", false, func(ctx context.Context, _ *loader.Loader, p *loader.Progress) (*loader.Job, error) {
 				return c.Loader.Open(ctx, loader.Request{Model: model.Model{Source: "@LANDING/orders/", Table: "ORDERS"}}, p)
 			})
+			if err == nil {
+				fmt.Fprintf(a.err, "Look at the rows: stagelift --local \"%s\" sql \"select * from orders limit 5\"\n", session.Printable(a.global.local))
+			}
+			return err
 		}),
 	}
 	cmd.Flags().BoolVar(&reset, "reset", false, "start again with fresh files and an empty database")

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,7 +19,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	var flags modelFlags
 	var live bool
 	cmd := &cobra.Command{
-		Use: "doctor [SOURCE | MODEL]", Short: "Check the connection and the privileges that a load needs", Args: cobra.MaximumNArgs(1),
+		Use: "doctor [SOURCE | MODEL]", Short: "Check the connection and the privileges for a load", Args: between(0, 1, manySources),
 		Long: `Check the settings, sign-in, role, warehouse, schema, source and privileges, and
 print the GRANT for what is missing. It changes nothing lasting, wakes no
 warehouse, and exits with 1 if a check fails. It takes the flags of a load.
@@ -28,7 +27,9 @@ warehouse, and exits with 1 if a check fails. It takes the flags of a load.
 With --live it runs small loads of every mode instead, in a schema that it makes
 and drops (or in --scratch-schema), and prints a report fit for a bug report.
 That wakes the warehouse.`,
-		Example: "  stagelift doctor -c prod\n  stagelift doctor @landing/orders/ --table orders --mode overwrite\n  stagelift doctor --live -c dev",
+		Example: `  stagelift doctor -c prod
+  stagelift doctor @landing/orders/ --table orders --mode overwrite
+  stagelift doctor --live -c dev`,
 		RunE: a.run(func(ctx context.Context, cmd *cobra.Command, args []string) error {
 			if live && (len(args) > 0 || cmd.Flags().Changed("table") || cmd.Flags().Changed("mode")) {
 				return usage("--live loads its own files into its own tables", "leave out the source, --table and --mode")
@@ -101,63 +102,4 @@ func (a *app) reportChecks(checks []loader.Check) error {
 		return err
 	}
 	return &session.Error{What: "failed: " + strings.Join(failed, ", "), Next: "take the step given with each, and run `stagelift doctor` again"}
-}
-
-// liveReport is what doctor --live found.
-type liveReport struct {
-	OK       bool           `json:"ok"`
-	Version  string         `json:"version"`
-	Platform string         `json:"platform"`
-	Server   string         `json:"server"`
-	Steps    []loader.Trial `json:"steps"`
-}
-
-// doctorLive prints each step as it ends, since a real account takes minutes over them.
-func (a *app) doctorLive(ctx context.Context) error {
-	if a.global.readOnly {
-		return usage("--live creates and drops tables, which --read-only forbids", "leave one of them out")
-	}
-	t, err := a.target("")
-	if err != nil {
-		return err
-	}
-	fmt.Fprintln(a.err, "This wakes the warehouse, and keeps it busy for some minutes on a real account.")
-	l, err := a.connect(ctx)
-	if err != nil {
-		return err
-	}
-	report := &liveReport{Version: versionText(), Platform: runtime.GOOS + "/" + runtime.GOARCH, Server: "Snowflake", Steps: []loader.Trial{}}
-	if t.file != "" {
-		report.Server = "the local engine"
-	}
-	unwritten := a.emit(report, func(w io.Writer) {
-		fmt.Fprintf(w, "stagelift %s on %s, against %s\n", report.Version, report.Platform, report.Server)
-	})
-	failed := 0
-	err = l.DoctorLive(ctx, t.settings, a.global.scratchSchema, func(step loader.Trial) {
-		if report.Steps = append(report.Steps, step); step.Status == loader.CheckFailed {
-			failed++
-		}
-		unwritten = cmp.Or(unwritten, a.emit(report, func(w io.Writer) { writeTrial(w, step) }))
-	})
-	if err = cmp.Or(err, unwritten); err != nil {
-		return err
-	}
-	if report.OK = failed == 0; !report.OK {
-		return &session.Error{What: fmt.Sprintf("%d of %d steps failed", failed, len(report.Steps)), Next: "if `stagelift doctor` finds no missing privilege, paste this report into a bug report"}
-	}
-	return a.emit(report, func(w io.Writer) { fmt.Fprintf(w, "All %d steps passed.\n", len(report.Steps)) })
-}
-
-func writeTrial(w io.Writer, step loader.Trial) {
-	fmt.Fprintf(w, "%-6s  %5.1fs  %s\n", step.Status, float64(step.MS)/1000, step.Name)
-	lines := []string{step.Detail, step.Next}
-	if step.QueryID != "" {
-		lines = append(lines, "query id "+step.QueryID)
-	}
-	for _, line := range lines {
-		if line != "" {
-			fmt.Fprintf(w, "%18s%s\n", "", session.Printable(line))
-		}
-	}
 }

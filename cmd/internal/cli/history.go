@@ -15,8 +15,11 @@ import (
 func (a *app) historyCommand() *cobra.Command {
 	var table string
 	cmd := &cobra.Command{
-		Use: "history", Short: "List runs; with --table, also pipes' loads and other COPYs, failed ones too", Args: cobra.NoArgs,
-		Example: "  stagelift history --table orders",
+		Use: "history", Short: "List past loads", Args: cobra.NoArgs,
+		Long: `List the runs of this machine, newest first. With --table it also lists that
+table's loads by pipes and by other people's COPY statements, failed ones too.`,
+		Example: `  stagelift history
+  stagelift history --table orders`,
 		RunE: a.run(func(ctx context.Context, _ *cobra.Command, _ []string) error {
 			l, err := a.connect(ctx)
 			if err != nil {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/stagelift/stagelift/loader"
@@ -20,9 +18,13 @@ func (a *app) loadCommand() *cobra.Command {
 	var flags modelFlags
 	cmd := &cobra.Command{
 		Use: "load SOURCE --table T | MODEL", Short: "Load files into a table", Args: oneSource,
+		Long: `Load the files that the table does not have yet, and create the table if it is
+missing. A bad row stops the load, and by default a rerun doubles no row.
+It asks before it removes or doubles rows; with no terminal that takes --yes.` + sourceHelp,
 		Example: `  stagelift load @landing/orders/ --table orders
   stagelift load orders.yml --from 2024-03-01 --to 2024-03-31
-  stagelift load ./export --table orders --mode overwrite --yes`,
+  stagelift load ./export --table sales --mode overwrite --yes
+  stagelift load 'export/*.csv' --table refunds --on-error skip-row`,
 		RunE: a.run(func(ctx context.Context, cmd *cobra.Command, args []string) error {
 			a.document = &loader.Result{Status: "failed", Warnings: []string{}}
 			m, err := flags.loadModel(cmd, args)
@@ -35,8 +37,6 @@ func (a *app) loadCommand() *cobra.Command {
 	flags.registerAll(cmd.Flags())
 	return cmd
 }
-
-type opener func(context.Context, *loader.Loader, *loader.Progress) (*loader.Job, error)
 
 // load plans the job that open gives, asks if it must, and runs it.
 func (a *app) load(ctx context.Context, title string, yes bool, open opener) error {
@@ -70,15 +70,25 @@ func (a *app) load(ctx context.Context, title string, yes bool, open opener) err
 	return a.report(res, plan, err)
 }
 
+// report prints a run's result, and returns the error that gives its exit code.
 func (a *app) report(res *loader.Result, plan *loader.Plan, err error) error {
 	if res.Warnings = append([]string{}, res.Warnings...); errors.Is(err, context.Canceled) {
 		res.Status = "cancelled"
 	}
 	a.warn(res.Warnings...)
 	printErr := a.emit(res, func(w io.Writer) {
-		if res.Run != "" {
-			fmt.Fprintln(w, session.Printable(outcome(res, plan)))
+		if res.Run == "" {
+			return
 		}
+		gap := " " // A log gets one line, to search for; a terminal would wrap it inside the run's id.
+		if isTerminal(a.out) {
+			gap = "\n"
+		}
+		fmt.Fprint(w, session.Printable(outcome(res, plan)))
+		if res.Status != "nothing_new" {
+			fmt.Fprintf(w, "%sWarehouse time %s. Run %s: %s.", gap, res.Warehouse.Round(10*time.Millisecond), res.Run, res.Status)
+		}
+		fmt.Fprintln(w)
 	})
 	if printErr != nil { // The load is what it is, whether or not anyone reads of it.
 		a.warn(printErr.Error())
@@ -92,13 +102,7 @@ func (a *app) report(res *loader.Result, plan *loader.Plan, err error) error {
 	return err
 }
 
-func count(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(n) + " " + noun
-}
-
+// outcome says in a sentence what a run did.
 func outcome(res *loader.Result, plan *loader.Plan) string {
 	if res.Status == "nothing_new" {
 		return fmt.Sprintf("Nothing new for %s; %s skipped.", plan.Table, count(int64(res.FilesSkipped), "file"))
@@ -118,27 +122,5 @@ func outcome(res *loader.Result, plan *loader.Plan) string {
 			text += "; " + count(part.n, part.noun) + " " + part.verb
 		}
 	}
-	return fmt.Sprintf("%s. Warehouse time %s. Run %s: %s.", text, res.Warehouse.Round(10*time.Millisecond), res.Run, res.Status)
-}
-
-// confirm asks on the terminal. A missing terminal is not consent.
-func (a *app) confirm(ctx context.Context, what string) error {
-	what = strings.TrimSuffix(what, ".")
-	if !isTerminal(a.in) || !isTerminal(a.err) {
-		return usage(strings.ToLower(what[:1])+what[1:]+", and there is no terminal to ask on", "pass --yes to go ahead; nothing was changed")
-	}
-	fmt.Fprintf(a.err, "%s. Go ahead? [y/N] ", session.Printable(what))
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(a.in).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case text := <-answer:
-		if text == "y" || text == "yes" {
-			return nil
-		}
-	case <-ctx.Done():
-	}
-	return context.Canceled
+	return text + "."
 }

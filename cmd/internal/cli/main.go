@@ -10,12 +10,15 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/stagelift/stagelift/session"
+	"github.com/stagelift/stagelift/session/local"
 )
 
 // The exit codes, which scripts depend on.
@@ -37,9 +40,14 @@ type app struct {
 	global   globalFlags
 	// document is what --json prints when the command ends.
 	document any
-	closers  []func() error
 	// running is set once the flags and arguments are accepted.
-	running bool
+	running  bool
+	signedIn atomic.Bool
+
+	// mu guards what follows, since the console signs in from other goroutines.
+	mu      sync.Mutex
+	engines map[string]*local.Engine
+	closers []func() error
 }
 
 // Main runs the command that os.Args names, and returns its exit code.
@@ -55,16 +63,31 @@ func Main() int {
 	a := &app{in: os.Stdin, out: os.Stdout, err: os.Stderr}
 	root := a.rootCommand()
 	cmd, err := root.ExecuteContextC(ctx)
-	for _, closer := range slices.Backward(a.closers) {
-		if closeErr := closer(); closeErr != nil && err == nil {
-			a.warn("while closing: " + closeErr.Error())
-		}
+	if closeErr := a.close(); closeErr != nil && err == nil {
+		a.warn("while closing: " + closeErr.Error())
 	}
 	if err != nil && !a.running {
 		a.global.json = a.global.json || slices.Contains(os.Args, "--json")
 		err = &session.Error{What: err.Error(), Next: "see `" + cmd.CommandPath() + " --help`", Usage: true}
 	}
 	return a.finish(err)
+}
+
+func (a *app) onClose(closer func() error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.closers = append(a.closers, closer)
+}
+
+// close releases what the command opened, the latest first.
+func (a *app) close() (err error) {
+	a.mu.Lock()
+	closers := a.closers
+	a.mu.Unlock()
+	for _, closer := range slices.Backward(closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
 }
 
 // finish prints the outcome and maps it to an exit code.

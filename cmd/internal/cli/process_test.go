@@ -51,7 +51,7 @@ func (s *site) must(err error) {
 
 // serve starts the server, and at the end of the test wants it to stop cleanly.
 func (s *site) serve() {
-	cmd := s.command("serve", "--port", "0", "--json")
+	cmd := s.command("serve", "--local", "served.db", "--port", "0", "--json")
 	out, err := cmd.StdoutPipe()
 	s.must(err)
 	s.must(cmd.Start())

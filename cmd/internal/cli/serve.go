@@ -1,14 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strconv"
 	"time"
 
@@ -34,7 +33,7 @@ func (a *app) serveCommand() *cobra.Command {
 	var password string
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Let other programs on this machine sign in to a local database",
+		Short: "Open a local database to other programs on this machine",
 		Long: `Serve answers Snowflake's drivers on 127.0.0.1 from the database that --local
 names, or from the one in stagelift's folder. It prints an entry for
 connections.toml, and runs until it is interrupted.
@@ -73,9 +72,10 @@ func (a *app) serve(ctx context.Context, port uint16, password string) error {
 	if address, ok := listener.Addr().(*net.TCPAddr); ok {
 		entry.Port = address.Port
 	}
-	engine, file, err := a.servedEngine(password)
+	file := cmp.Or(a.global.local, homeDatabase())
+	engine, err := openEngine(file, local.Options{Password: password})
 	if err != nil {
-		return &session.Error{What: err.Error(), Next: "name another file with --local, or close the program that has this one open", Err: err}
+		return err
 	}
 	a.onClose(engine.Close)
 	if err := a.printEntry(entry); err != nil {
@@ -89,19 +89,6 @@ func (a *app) serve(ctx context.Context, port uint16, password string) error {
 		return &session.Error{What: "the server stopped: " + err.Error(), Next: "start it again", Err: err}
 	}
 	return nil
-}
-
-func (a *app) servedEngine(password string) (engine *local.Engine, file string, err error) {
-	if file = a.global.local; file == "" {
-		file, err = filepath.Join(home(), "local.db"), os.MkdirAll(home(), 0o700)
-	}
-	if err == nil {
-		file, err = filepath.Abs(file)
-	}
-	if err == nil {
-		engine, err = local.Open(file, local.Options{Password: password})
-	}
-	return engine, file, err
 }
 
 func (a *app) printEntry(e servedEntry) error {

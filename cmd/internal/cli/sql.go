@@ -16,9 +16,11 @@ import (
 func (a *app) sqlCommand() *cobra.Command {
 	var file string
 	cmd := &cobra.Command{
-		Use: "sql STATEMENT | -f FILE", Short: "Run SQL", Args: cobra.MaximumNArgs(1),
-		Long:    "Run one statement, or several in one session. It stops at the first that fails.\nWith --json it prints the result of the last one.",
-		Example: "  stagelift sql 'select count(*) from orders'\n  stagelift sql --local x.db -f setup.sql",
+		Use: "sql STATEMENT | -f FILE", Short: "Run SQL and print the rows", Args: between(0, 1, "put the statement in quotes, so that it is one argument"),
+		Long: `Run one statement, or several in one session. It stops at the first that fails.
+With --json it prints the result of the last one.`,
+		Example: `  stagelift sql 'select count(*) from orders'
+  stagelift sql --local x.db -f setup.sql`,
 		RunE: a.run(func(ctx context.Context, _ *cobra.Command, args []string) error {
 			statements, err := a.readScript(file, args)
 			if err != nil {

@@ -16,8 +16,11 @@ func (a *app) createStageCommand() *cobra.Command {
 	var stage model.Stage
 	var yes bool
 	cmd := &cobra.Command{
-		Use: "create NAME [URL]", Short: "Create a lasting stage; with no URL, an internal one", Args: cobra.RangeArgs(1, 2),
-		Example: "  stagelift stages create landing s3://bucket/raw/ --integration s3_raw",
+		Use: "create NAME [URL]", Short: "Create a lasting stage", Args: between(1, 2, "name the stage, and then its URL if it has one"),
+		Long: `Create a stage over an s3://, azure:// or gcs:// URL, or with no URL an internal
+one. It asks before it replaces a stage that points elsewhere.`,
+		Example: `  stagelift stages create raw s3://bucket/raw/ --integration s3_raw
+  stagelift stages create inbox    # an internal stage`,
 		RunE: a.run(func(ctx context.Context, _ *cobra.Command, args []string) error {
 			if stage.Name = args[0]; len(args) == 2 {
 				stage.URL = args[1]
@@ -45,19 +48,21 @@ func (a *app) createStageCommand() *cobra.Command {
 		}),
 	}
 	f := cmd.Flags()
-	f.StringVar(&stage.Integration, "integration", "", "the storage `integration`")
+	f.StringVar(&stage.Integration, "integration", "", "the storage `integration` that opens the URL")
 	f.StringVar(&stage.Endpoint, "endpoint", "", "the `host` of an s3compat:// URL")
 	f.StringVar(&stage.AWSProfile, "aws-profile", "", "take the keys from this AWS `profile`")
 	f.StringVar(&stage.Encryption, "encryption", "", "the encryption `type`, such as AWS_SSE_KMS")
-	f.StringVar(&stage.KMSKeyID, "kms-key-id", "", "the KMS `key`")
+	f.StringVar(&stage.KMSKeyID, "kms-key-id", "", "the KMS `key` of that encryption")
 	f.BoolVarP(&yes, "yes", "y", false, "replace a stage of that name without asking")
 	return cmd
 }
 
 func (a *app) stagesCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "stages", Short: "List stages", Args: cobra.NoArgs,
-		Example: "  stagelift stages -c prod",
+		Use: "stages", Short: "List the stages that you can load from", Args: cobra.NoArgs,
+		Long: `List the stages of the current database, or of the account if there is none, as
+a source names them. It wakes no warehouse.`,
+		Example: `  stagelift stages -c prod`,
 		RunE: a.run(func(ctx context.Context, _ *cobra.Command, _ []string) error {
 			l, err := a.connect(ctx)
 			if err != nil {

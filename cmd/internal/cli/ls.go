@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"time"
 
@@ -38,8 +37,12 @@ type listedFile struct {
 func (a *app) lsCommand() *cobra.Command {
 	var flags modelFlags
 	cmd := &cobra.Command{
-		Use: "ls SOURCE", Short: "List files, with their status against a table", Args: oneSource,
-		Example: "  stagelift ls @landing/orders/\n  stagelift ls @landing/orders/ --table orders    why each file is or is not loaded",
+		Use: "ls SOURCE", Short: "List files, and whether a table has them", Args: oneSource,
+		Long: `List the files of a source, at any depth. With --table, or a model, each file
+gets a status and a reason: new, loaded, changed, failed, removed, unknown or
+ignored.` + sourceHelp,
+		Example: `  stagelift ls @landing/orders/
+  stagelift ls @landing/orders/ --table orders    # why each is loaded or not`,
 		RunE: a.run(func(ctx context.Context, cmd *cobra.Command, args []string) error {
 			m, err := flags.model(cmd, args)
 			if err != nil {
@@ -70,61 +73,4 @@ func (a *app) lsCommand() *cobra.Command {
 	flags.registerTable(cmd.Flags())
 	flags.registerSource(cmd.Flags())
 	return cmd
-}
-
-func (a *app) previewCommand() *cobra.Command {
-	var flags modelFlags
-	var rows int
-	var raw bool
-	cmd := &cobra.Command{
-		Use: "preview SOURCE", Short: "Show the first rows as they would land", Args: oneSource,
-		Example: "  stagelift preview @landing/orders/ --rows 5\n  stagelift preview export.csv --raw",
-		RunE: a.run(func(ctx context.Context, cmd *cobra.Command, args []string) error {
-			m, err := flags.model(cmd, args)
-			if err == nil && rows < 1 {
-				err = usage("--rows must be 1 or more", "give the number of rows to show")
-			}
-			if err != nil {
-				return err
-			}
-			l, li, err := a.list(ctx, m)
-			if err != nil {
-				return err
-			}
-			if raw {
-				return a.showLines(ctx, l, li, m, rows)
-			}
-			p, err := l.PreviewModel(ctx, li, "", m, rows)
-			if err != nil {
-				return err
-			}
-			if p.More {
-				p.Summary += fmt.Sprintf(" · first %d rows", rows)
-			}
-			fmt.Fprintln(a.err, session.Printable(p.Summary))
-			a.warn(p.Warnings...)
-			return a.emitGrid(p.Columns, p.Rows, true)
-		}),
-	}
-	cmd.Flags().IntVarP(&rows, "rows", "n", 20, "the `number` of rows")
-	cmd.Flags().BoolVar(&raw, "raw", false, "show the first file's lines as they are written")
-	flags.registerSource(cmd.Flags())
-	flags.registerFormat(cmd.Flags())
-	return cmd
-}
-
-func (a *app) showLines(ctx context.Context, l *loader.Loader, li *loader.Listing, m model.Model, count int) error {
-	lines, err := l.Raw(ctx, li, "", m.Format, count)
-	if err != nil {
-		return err
-	}
-	document := grid{Columns: []session.Column{{Name: "LINE", Type: "VARCHAR"}}, Rows: make([]session.Row, len(lines))}
-	for i := range lines {
-		document.Rows[i].Cells = []*string{&lines[i]}
-	}
-	return a.emit(document, func(w io.Writer) {
-		for _, line := range lines {
-			fmt.Fprintln(w, session.Printable(line))
-		}
-	})
 }

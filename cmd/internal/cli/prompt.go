@@ -1,43 +1,16 @@
 package cli
 
 import (
-	"cmp"
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"golang.org/x/term"
 
 	"github.com/stagelift/stagelift/session"
 )
-
-// dbtPrefix starts a connection's name that means dbt:PROFILE[.TARGET].
-const dbtPrefix = "dbt:"
-
-func (g *globalFlags) wantsDBT() bool { return g.dbt != session.DBTTarget{} }
-
-// settings reads a Snowflake connection or a dbt target; the empty name is the default.
-func (g *globalFlags) settings(name string) (session.Settings, error) {
-	dbt := g.dbt
-	dbt.Near = filepath.Dir(g.sqlModel)
-	if rest, ok := strings.CutPrefix(name, dbtPrefix); ok {
-		profile, target, _ := strings.Cut(rest, ".")
-		dbt.Profile, dbt.Target = cmp.Or(profile, dbt.Profile), cmp.Or(target, dbt.Target)
-		return session.LoadDBTSettings(dbt)
-	}
-	if name == "" && g.wantsDBT() {
-		return session.LoadDBTSettings(dbt)
-	}
-	s, err := session.LoadSettings(name)
-	if g.sqlModel != "" && errors.Is(err, session.ErrNoConnection) {
-		if s, err := session.LoadDBTSettings(dbt); !errors.Is(err, session.ErrNoConnection) {
-			return s, err
-		}
-	}
-	return s, err
-}
 
 // prompting lets a sign-in ask for a missing secret, if someone is there to answer.
 func (a *app) prompting(ctx context.Context) context.Context {
@@ -68,4 +41,26 @@ func (a *app) readSecret(ctx context.Context, question string) (string, error) {
 	case <-ctx.Done(): // The read cannot be interrupted, so the echo is put back here.
 		return "", errors.Join(ctx.Err(), term.Restore(fd, state))
 	}
+}
+
+// confirm asks on the terminal. A missing terminal is not consent.
+func (a *app) confirm(ctx context.Context, what string) error {
+	what = strings.TrimSuffix(what, ".")
+	if !isTerminal(a.in) || !isTerminal(a.err) {
+		return usage(strings.ToLower(what[:1])+what[1:]+", and there is no terminal to ask on", "pass --yes to go ahead; nothing was changed")
+	}
+	fmt.Fprintf(a.err, "%s. Go ahead? [y/N] ", session.Printable(what))
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(a.in).ReadString('\n')
+		answer <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case text := <-answer:
+		if text == "y" || text == "yes" {
+			return nil
+		}
+	case <-ctx.Done():
+	}
+	return context.Canceled
 }

@@ -1,17 +1,14 @@
 package cli
 
 import (
-	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/stagelift/stagelift/loader"
 	"github.com/stagelift/stagelift/loader/model"
 )
+
+const yesUsage = "do not ask before removing or doubling rows, or deleting files"
 
 // modelFlags are the flags that set a model's keys. Each one that is given beats the model.
 type modelFlags struct {
@@ -42,10 +39,11 @@ func (mf *modelFlags) registerTable(f *pflag.FlagSet) {
 
 // registerSource declares the flags that choose files.
 func (mf *modelFlags) registerSource(f *pflag.FlagSet) {
+	defer section(f, "Which files")()
 	mf.text(f, "pattern", "only files whose name matches this `glob` (their path, if it has a /)", func(m *model.Model) *string { return &m.Pattern })
 	mf.text(f, "from", "only files with this `date` (YYYY-MM-DD) or a later one in their path", func(m *model.Model) *string { return &m.From })
 	mf.text(f, "to", "only files with this `date` or an earlier one in their path", func(m *model.Model) *string { return &m.To })
-	mf.text(f, "sheet", "the workbook's `sheet`", func(m *model.Model) *string { return &m.Format.Sheet })
+	mf.text(f, "sheet", "the `sheet` of an .xlsx workbook", func(m *model.Model) *string { return &m.Format.Sheet })
 	mf.text(f, "integration", "the storage `integration` that opens a URL", func(m *model.Model) *string { return &m.Stage.Integration })
 	mf.text(f, "endpoint", "the `host` of an s3compat:// URL", func(m *model.Model) *string { return &m.Stage.Endpoint })
 	mf.text(f, "aws-profile", "open a URL with the keys of this AWS `profile`", func(m *model.Model) *string { return &m.Stage.AWSProfile })
@@ -53,11 +51,12 @@ func (mf *modelFlags) registerSource(f *pflag.FlagSet) {
 
 // registerFormat declares the flags that say how files are read.
 func (mf *modelFlags) registerFormat(f *pflag.FlagSet) {
+	defer section(f, "How files are read")()
 	mf.text(f, "format", "the files' `type`: csv, json, parquet, avro, orc or xml (default: by content)", func(m *model.Model) *string { return &m.Format.Type })
 	mf.text(f, "delimiter", "the field `delimiter`, tab or none (default: detected)", func(m *model.Model) *string { return &m.Format.Delimiter })
 	mf.text(f, "quote", "the quote `character`, or none (default \")", func(m *model.Model) *string { return &m.Format.Quote })
 	mf.text(f, "escape", "the escape `character` (default none)", func(m *model.Model) *string { return &m.Format.Escape })
-	mf.text(f, "line-ending", "`lf`, crlf or cr (default: detected)", func(m *model.Model) *string { return &m.Format.LineEnding })
+	mf.text(f, "line-ending", "the line `ending`: lf, crlf or cr (default: detected)", func(m *model.Model) *string { return &m.Format.LineEnding })
 	mf.text(f, "encoding", "the text `encoding` (default UTF-8; never guessed)", func(m *model.Model) *string { return &m.Format.Encoding })
 	mf.text(f, "decimal", "the decimal `mark`, . or ,", func(m *model.Model) *string { return &m.Format.Decimal })
 	mf.text(f, "timezone", "the `zone` of times that name none (default UTC)", func(m *model.Model) *string { return &m.Timezone })
@@ -66,7 +65,7 @@ func (mf *modelFlags) registerFormat(f *pflag.FlagSet) {
 	bind(mf, "trim", f.Bool("trim", false, "drop blanks around fields"), func(m *model.Model, v bool) { m.Format.Trim = &v })
 	bind(mf, "skip-lines", f.Int("skip-lines", 0, "the `number` of lines above the header (default: detected)"), func(m *model.Model, v int) { m.Format.SkipLines = &v })
 	bind(mf, "null", f.StringArray("null", nil, "a `value` that means NULL among numbers and dates; may be repeated"), func(m *model.Model, v []string) { m.Nulls = append(m.Nulls, v...) })
-	bind(mf, "date-order", f.String("date-order", "", "`dmy` or mdy, for dates such as 03/04/2024"), setDateOrder)
+	bind(mf, "date-order", f.String("date-order", "", "the `order` in dates such as 03/04/2024: dmy or mdy"), setDateOrder)
 }
 
 var dayAndMonth = regexp.MustCompile(`^(?:DD([-/.])MM|MM([-/.])DD)`)
@@ -74,104 +73,45 @@ var dayAndMonth = regexp.MustCompile(`^(?:DD([-/.])MM|MM([-/.])DD)`)
 // setDateOrder also turns round the formats that the model has.
 func setDateOrder(m *model.Model, order string) {
 	m.DateOrder = order
+	turned := "DD${1}${2}MM"
+	if order == "mdy" {
+		turned = "MM${1}${2}DD"
+	}
 	for _, c := range m.Columns {
 		for i, format := range c.Format {
-			c.Format[i] = dayAndMonth.ReplaceAllString(format, map[bool]string{true: "MM${1}${2}DD", false: "DD${1}${2}MM"}[order == "mdy"])
+			c.Format[i] = dayAndMonth.ReplaceAllString(format, turned)
 		}
 	}
 }
 
 // registerAll declares every flag of a load.
 func (mf *modelFlags) registerAll(f *pflag.FlagSet) {
-	f.SortFlags = false
 	mf.registerTable(f)
-	mf.text(f, "mode", "`incremental` (default), append or overwrite", func(m *model.Model) *string { return &m.Mode })
+	mf.text(f, "mode", "the `mode`: incremental (default) loads new files only, append loads all, overwrite replaces the table's rows", func(m *model.Model) *string { return &m.Mode })
 	bind(mf, "full-refresh", f.Bool("full-refresh", false, "the same as --mode overwrite"), func(m *model.Model, v bool) {
 		if v {
 			m.Mode = model.Overwrite
 		}
 	})
+	f.StringArrayVar(&mf.vars, "var", nil, "`name=value` for var() in a dbt model; may be repeated")
+	f.BoolVarP(&mf.yes, "yes", "y", false, yesUsage)
 	mf.registerSource(f)
-	mf.text(f, "on-error", "`abort` (default), skip-file or skip-row", func(m *model.Model) *string { return &m.OnError })
-	mf.text(f, "new-columns", "for columns that the table lacks: `stop` (default), add or ignore", func(m *model.Model) *string { return &m.NewColumns })
+	mf.registerFormat(f)
+	mf.registerWriting(f)
+}
+
+// registerWriting declares the flags that say how rows reach the table.
+func (mf *modelFlags) registerWriting(f *pflag.FlagSet) {
+	defer section(f, "How rows are written")()
+	mf.text(f, "on-error", "the `action` at a bad row: abort (default), skip-file or skip-row", func(m *model.Model) *string { return &m.OnError })
+	mf.text(f, "new-columns", "the `action` for columns that the table lacks: stop (default), add or ignore", func(m *model.Model) *string { return &m.NewColumns })
 	mf.toggle(f, "widen", "widen the table's columns where values need it", func(m *model.Model) *bool { return &m.Widen })
 	mf.toggle(f, "reload", "replace the rows of changed files, or of the file or date range named", func(m *model.Model) *bool { return &m.Reload })
 	mf.toggle(f, "skip-repeats", "leave out files with the same bytes as a loaded one", func(m *model.Model) *bool { return &m.SkipRepeats })
-	mf.text(f, "unknown", "for files that may or may not be loaded: `skip` (default) or load", func(m *model.Model) *string { return &m.Unknown })
+	mf.text(f, "unknown", "the `action` for files that may be loaded already: skip (default) or load", func(m *model.Model) *string { return &m.Unknown })
 	mf.toggle(f, "break-lock", "take over the lock of a dead run from another machine", func(m *model.Model) *bool { return &m.BreakLock })
-	mf.toggle(f, "no-lineage", "create the table without the three lineage columns", func(m *model.Model) *bool { return &m.NoLineage })
+	mf.toggle(f, "no-lineage", "create the table without the three columns that say where and when each row came from", func(m *model.Model) *bool { return &m.NoLineage })
 	mf.toggle(f, "no-staging-table", "overwrite by emptying and loading in one transaction", func(m *model.Model) *bool { return &m.NoStagingTable })
 	mf.text(f, "transfer-url", "upload through this S3 or Azure `URL` instead of an internal stage", func(m *model.Model) *string { return &m.TransferURL })
 	mf.toggle(f, "purge", "delete the source files once they are wholly loaded", func(m *model.Model) *bool { return &m.Purge })
-	f.StringArrayVar(&mf.vars, "var", nil, "`name=value` for var() in a dbt model; may be repeated")
-	f.BoolVarP(&mf.yes, "yes", "y", false, "do not ask before removing or doubling rows, or deleting files")
-	mf.registerFormat(f)
-}
-
-func isYAML(arg string) bool { return isLocalFile(arg, ".yml", ".yaml") }
-
-func isLocalFile(arg string, extensions ...string) bool {
-	return slices.Contains(extensions, strings.ToLower(filepath.Ext(arg))) && !strings.HasPrefix(arg, "@") && !strings.Contains(arg, "://")
-}
-
-func (mf *modelFlags) readDBT(path string) (model.Model, error) {
-	vars := map[string]string{}
-	for _, pair := range mf.vars {
-		name, value, ok := strings.Cut(pair, "=")
-		if !ok || name == "" {
-			return model.Model{}, usage("--var needs a name and a value", "write --var name=value")
-		}
-		vars[name] = value
-	}
-	return loader.ReadDBT(path, vars)
-}
-
-// model returns the model that the argument is or names, with the flags laid over it.
-func (mf *modelFlags) model(cmd *cobra.Command, args []string) (m model.Model, err error) {
-	switch {
-	case len(args) == 1 && isLocalFile(args[0], ".sql"):
-		m, err = mf.readDBT(args[0])
-	case len(mf.vars) > 0:
-		err = usage("--var belongs to dbt models", "name a .sql file, or leave the flag out")
-	case len(args) == 1 && isYAML(args[0]):
-		m, err = model.Load(args[0])
-	case len(args) == 1:
-		m.Source = args[0]
-	}
-	if err != nil {
-		return m, err
-	}
-	flags := cmd.Flags()
-	if mode, _ := flags.GetString("mode"); flags.Changed("full-refresh") && mode != "" && mode != model.Overwrite {
-		return m, usage("--full-refresh means --mode overwrite, not "+mode, "give one of them")
-	}
-	if flags.Changed("header") && flags.Changed("no-header") {
-		return m, usage("--header and --no-header contradict each other", "give one of them")
-	}
-	flags.Visit(func(f *pflag.Flag) {
-		if set := mf.overlay[f.Name]; set != nil {
-			set(&m)
-		}
-	})
-	return m, m.Validate()
-}
-
-// loadModel is model for the commands that need a table.
-func (mf *modelFlags) loadModel(cmd *cobra.Command, args []string) (model.Model, error) {
-	m, err := mf.model(cmd, args)
-	if err == nil && m.Table == "" {
-		err = usage("the table is missing", "name it with --table, or give a model file")
-	}
-	return m, err
-}
-
-// oneSource accepts a single argument, and explains the commonest way to get more.
-func oneSource(_ *cobra.Command, args []string) error {
-	switch len(args) {
-	case 0:
-		return usage("name a source or a model", "")
-	case 1:
-		return nil
-	}
-	return usage("there is more than one source; name their folder, or put a glob in quotes so that the shell leaves it alone", "")
 }

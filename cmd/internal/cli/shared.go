@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"github.com/stagelift/stagelift/session"
+)
+
+// globalFlags are the flags that every command shares.
+type globalFlags struct {
+	connection, local                 string
+	database, schema, warehouse, role string
+	scratchSchema, sqlLog             string
+	passcode                          string
+	dbt                               session.DBTTarget
+	// sqlModel is the dbt model that the command was given, if any.
+	sqlModel string
+	// lenient is set by doctor, which must get past a name that the role cannot use.
+	lenient        bool
+	json, readOnly bool
+}
+
+func (g *globalFlags) register(f *pflag.FlagSet) {
+	f.SortFlags = false
+	f.StringVarP(&g.connection, "connection", "c", "", "the connection's `name` in connections.toml, or dbt:PROFILE[.TARGET]; \"local\" is a local database in stagelift's folder")
+	f.StringVar(&g.local, "local", "", "work on this local database `file` in place of Snowflake; it is created if absent")
+	f.StringVar(&g.dbt.Profile, "profile", "", "sign in with this dbt `profile` (default: the one in dbt_project.yml)")
+	f.StringVar(&g.dbt.Target, "target", "", "sign in with this `target` of the dbt profile")
+	f.StringVar(&g.dbt.ProfilesDir, "profiles-dir", "", "the `folder` of dbt's profiles.yml")
+	f.StringVar(&g.passcode, "mfa-passcode", "", "the `code` from your authenticator app")
+	f.StringVar(&g.database, "database", "", "use this `database`, not the connection's")
+	f.StringVar(&g.schema, "schema", "", "use this `schema`, not the connection's")
+	f.StringVar(&g.warehouse, "warehouse", "", "use this `warehouse`, not the connection's")
+	f.StringVar(&g.role, "role", "", "use this `role`, not the connection's")
+	f.StringVar(&g.scratchSchema, "scratch-schema", "", "the `schema` for temporary objects (default: the current one)")
+	f.StringVar(&g.sqlLog, "sql-log", "", "append a JSON line per statement to this `file`")
+	f.BoolVar(&g.json, "json", false, "print the result as one JSON document")
+	f.BoolVar(&g.readOnly, "read-only", false, "refuse every statement that could change a lasting object")
+}
+
+// home is the folder for all of stagelift's state.
+func home() string {
+	if dir := os.Getenv("STAGELIFT_HOME"); dir != "" {
+		return dir
+	}
+	dir, _ := os.UserHomeDir()
+	return filepath.Join(dir, ".stagelift")
+}
