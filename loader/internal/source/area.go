@@ -36,6 +36,15 @@ func Internal(stage session.Name) *Area {
 	return &Area{Stage: stage.String(), Root: "@" + stage.String() + "/", listed: strings.ToLower(stage.Object) + "/"}
 }
 
+// UserStage returns the area of the user's own stage.
+func UserStage() *Area { return &Area{Stage: "~", Root: "@~/"} }
+
+// TableStage returns the area of a table's own stage.
+func TableStage(table session.Name) *Area {
+	stage := table.Parent() + ".%" + session.Ident(table.Object)
+	return &Area{Stage: stage, Root: "@" + stage + "/", Table: &table}
+}
+
 // External returns the area of a stage over url.
 func External(stage, url string) *Area {
 	root, base := SplitURL(url)

@@ -15,6 +15,15 @@ import (
 // AsFolder returns url with a final slash, without which a stage's URL is a mere string prefix.
 func AsFolder(url string) string { return strings.TrimSuffix(url, "/") + "/" }
 
+// FolderURL reads the URL of a folder in cloud storage. what names the setting, for the error.
+func FolderURL(text, what string) (string, error) {
+	a, err := Parse(text)
+	if err == nil && (a.Kind != Cloud || a.Glob != "") {
+		err = usage(what+" is not the URL of a folder", "write it like s3://bucket/path/")
+	}
+	return AsFolder(a.Path), err
+}
+
 // Over returns a temporary stage over a folder's URL. A later call gives another if the credentials have been renewed.
 func (f Finder) Over(ctx context.Context, url string, s model.Stage) (*Area, error) {
 	parameters, err := cloud.Parameters(ctx, url, s)
@@ -46,11 +55,10 @@ func (f Finder) reach(ctx context.Context, m model.Model, a Address, li *Listing
 		area, err = f.area(ctx, a.Stage)
 		return area, a.Path, err
 	}
-	stage, err := Parse(url)
-	if err != nil || stage.Kind != Cloud || stage.Glob != "" {
-		return nil, "", cmp.Or(err, usage("the stage's url is not the URL of a folder", "write it like s3://bucket/path/"))
+	if url, err = FolderURL(url, "the stage's url"); err != nil {
+		return nil, "", err
 	}
-	url, below = AsFolder(stage.Path), a.Path
+	below = a.Path
 	if a.Kind == Cloud {
 		if !strings.HasPrefix(AsFolder(a.Path), url) {
 			return nil, "", usage(fmt.Sprintf("the source %s is not inside the stage's url %s", a.Path, url), "correct one of the two")
@@ -106,11 +114,9 @@ func (a *Area) Describe() string {
 func (f Finder) Create(ctx context.Context, name session.Name, url string, s model.Stage, replace bool) (created bool, elsewhere string, err error) {
 	parameters, target := "", "internal storage"
 	if url != "" {
-		a, err := Parse(url)
-		if err != nil || a.Kind != Cloud || a.Glob != "" {
-			return false, "", cmp.Or(err, usage("that is not the URL of a folder", "write it like s3://bucket/path/"))
+		if target, err = FolderURL(url, "that"); err != nil {
+			return false, "", err
 		}
-		target = AsFolder(a.Path)
 		if parameters, err = cloud.Parameters(ctx, target, s); err != nil {
 			return false, "", err
 		}

@@ -1,14 +1,9 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/bmatcuk/doublestar/v4"
-
-	"github.com/stagelift/stagelift/loader/model"
 )
 
 // Status is how a file stands to a table.
@@ -79,76 +74,4 @@ func (l *Listing) Clone() *Listing {
 
 func (l *Listing) sort() {
 	slices.SortFunc(l.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
-}
-
-var marker = regexp.MustCompile(`(?i)^(_(success|failure|started|committed|metadata|common_metadata|temporary|delta_log|spark_metadata|delta_lock)([_.].*)?|` +
-	`__MACOSX|thumbs\.db|desktop\.ini|~\$.*|.*_\$folder\$|.*\.crc|.*\._COPYING_|\..*)$`)
-
-// Filter sets aside the files that are not data, or not asked for.
-type Filter struct {
-	// Glob is matched against the whole relative path.
-	Glob string
-	// Pattern is matched against the file's name, or against its path if it holds a slash.
-	Pattern string
-	// From and To, where set, bound the date in a file's path.
-	From, To time.Time
-}
-
-// Some of the reasons for which a file is ignored.
-const (
-	Unmatched = "not matched by the pattern"
-	EmptyFile = "it is empty"
-	Undated   = "it has no date in its path"
-)
-
-// RangeText spells a model's date range.
-func RangeText(m model.Model) string {
-	switch {
-	case m.To == "":
-		return "from " + m.From + " on"
-	case m.From == "":
-		return "up to " + m.To
-	}
-	return "from " + m.From + " to " + m.To
-}
-
-// admit completes a file's record. A file that was named itself is data whatever it is called.
-func (flt Filter) admit(f *File, named bool) bool {
-	if flt.Glob != "" && !doublestar.MatchUnvalidated(flt.Glob, f.Path) && !doublestar.MatchUnvalidated(strings.TrimSuffix(flt.Glob, "/")+"/**", f.Path) {
-		return false
-	}
-	f.Status, f.Day = Ignored, dayOf(f)
-	if !f.Day.IsZero() && (f.Day.Before(flt.From) || !flt.To.IsZero() && f.Day.After(flt.To)) {
-		return false
-	}
-	subject := f.Path
-	if !strings.Contains(flt.Pattern, "/") {
-		subject = f.Path[len(dir(f.Path)):]
-	}
-	switch {
-	case f.Path == "" || strings.HasSuffix(f.Path, "/"):
-		f.Reason = "a folder placeholder"
-	case !named && isMarker(f.Path):
-		f.Reason = "a marker or hidden file"
-	case flt.Pattern != "" && !doublestar.MatchUnvalidated(flt.Pattern, subject):
-		f.Reason = Unmatched
-	case f.Day.IsZero() && (!flt.From.IsZero() || !flt.To.IsZero()):
-		f.Reason = Undated
-	case f.Size == 0:
-		f.Reason = EmptyFile
-	default:
-		f.Status = New
-	}
-	return f.Path != ""
-}
-
-func isMarker(path string) bool {
-	for part := range strings.SplitSeq(path, "/") {
-		// Most names can be passed without the regular expression.
-		suspect := part != "" && (strings.IndexByte("._~tTdD", part[0]) >= 0 || strings.IndexByte("$c_", part[len(part)-1]) >= 0)
-		if suspect && !strings.Contains(part, "=") && marker.MatchString(part) {
-			return true
-		}
-	}
-	return false
 }

@@ -19,7 +19,8 @@ func (f Finder) List(ctx context.Context, m model.Model, arrived func([]File)) (
 	if err != nil {
 		return nil, err
 	}
-	c := &collector{filter: Filter{Glob: address.Glob, Pattern: m.Pattern}, arrived: arrived}
+	c := &collector{filter: Filter{Glob: address.Glob}, arrived: arrived}
+	c.filter.Matches, _ = m.Matcher() // One that is not valid matches nothing.
 	c.filter.From, _ = time.Parse(time.DateOnly, m.From)
 	c.filter.To, _ = time.Parse(time.DateOnly, m.To)
 	li := &Listing{Sheet: m.Format.Sheet}

@@ -20,12 +20,11 @@ type Finder struct {
 // area looks a stage up by the name that the user gave it.
 func (f Finder) area(ctx context.Context, stage string) (*Area, error) {
 	if stage == "~" {
-		return &Area{Stage: "~", Root: "@~/"}, nil
+		return UserStage(), nil
 	}
 	if i := strings.LastIndex(stage, "%"); i == 0 || i > 0 && stage[i-1] == '.' && strings.Count(stage[:i], `"`)%2 == 0 {
 		table, err := f.Session.Resolve(stage[:i] + stage[i+1:])
-		spelled := table.Parent() + ".%" + session.Ident(table.Object)
-		return &Area{Stage: spelled, Root: "@" + spelled + "/", Table: &table}, err
+		return TableStage(table), err
 	}
 	name, err := f.Session.Resolve(stage)
 	if err != nil {
@@ -36,23 +35,20 @@ func (f Finder) area(ctx context.Context, stage string) (*Area, error) {
 	if err != nil {
 		return nil, err
 	}
-	area := Internal(name)
-	if url := stageURL(res); url != "" {
-		area = External(name.String(), url)
-	}
+	area := Described(name, res)
 	area.Hints, err = f.hints(ctx, name, res)
 	return area, err
 }
 
-// stageURL reads the URL out of DESC STAGE, which gives it as a JSON array.
-func stageURL(desc *session.Result) string {
+// Described returns the area of a named stage from its DESC STAGE, which gives a URL as a JSON array.
+func Described(stage session.Name, desc *session.Result) *Area {
 	for _, r := range desc.Rows {
 		var urls []string
 		if r.Get("property") == "URL" && json.Unmarshal([]byte(r.Get("property_value")), &urls) == nil && len(urls) > 0 {
-			return urls[0]
+			return External(stage.String(), urls[0])
 		}
 	}
-	return ""
+	return Internal(stage)
 }
 
 // hints reads what a stage's own file format says that cannot be detected, or only unsurely.
