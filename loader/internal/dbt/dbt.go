@@ -55,11 +55,18 @@ func (r *renderer) read(name, source string) (m model.Model, err error) {
 	if m.Hooks, err = r.hooks(config); err != nil {
 		return m, err
 	}
-	switch how := config.get("materialized"); how.text {
+	how := config.get("materialized")
+	for _, name := range []string{"stage_pattern", "stage_on_error"} {
+		if v := config.get(name); v.text != "" && how.text != "from_external_stage" {
+			return m, wrong(v.line, "%s is only for from_external_stage", name)
+		}
+	}
+	switch how.text {
 	case "from_external_stage":
 		r.this = m.Table
-		m.Format.Options = formatOptions(config.get("stage_file_format").text)
-		err = r.readCopy(nodes, &m)
+		if err = readLoadSettings(config, &m); err == nil {
+			err = r.readCopy(nodes, &m)
+		}
 	case "table":
 		err = r.readQuery(nodes, &m)
 	case "incremental":
@@ -79,10 +86,14 @@ func (r *renderer) read(name, source string) (m model.Model, err error) {
 }
 
 var (
-	textSettings = []string{"materialized", "alias", "schema", "database", "stage_name", "stage_url", "stage_file_format", "incremental_strategy", "on_schema_change"}
+	textSettings = []string{
+		"materialized", "alias", "schema", "database", "stage_name",
+		"stage_url", "stage_integration", "stage_file_format", "stage_pattern", "stage_timezone", "stage_on_error",
+		"incremental_strategy", "on_schema_change",
+	}
 	// otherSettings are read elsewhere, or change nothing about the rows.
 	otherSettings = []string{
-		"pre_hook", "pre-hook", "post_hook", "post-hook", "unique_key", "enabled",
+		"pre_hook", "pre-hook", "post_hook", "post-hook", "unique_key", "enabled", "full_refresh", "stage_insert", "stage_lineage",
 		"tags", "meta", "docs", "persist_docs", "group", "access", "query_tag", "transient", "copy_grants",
 	}
 )
@@ -114,10 +125,29 @@ func target(name string, config value) (m model.Model, err error) {
 	if namePattern.FindString(name) != name {
 		name, stage = session.Ident(object), session.Ident(object+"_STAGE")
 	}
-	return model.Model{
-		Version: model.Version, Table: parent + name,
-		Stage: model.Stage{Name: cmp.Or(config.get("stage_name").text, parent+stage), URL: config.get("stage_url").text},
-	}, nil
+	m = model.Model{Version: model.Version, Table: parent + name, Timezone: config.get("stage_timezone").text, Stage: model.Stage{
+		Name: cmp.Or(config.get("stage_name").text, parent+stage), URL: config.get("stage_url").text, Integration: config.get("stage_integration").text,
+	}}
+	if config.get("full_refresh").truth() {
+		m.Mode = model.Overwrite
+	}
+	return m, nil
+}
+
+// readLoadSettings reads those of from_external_stage.
+func readLoadSettings(config value, m *model.Model) error {
+	m.Format.Options = formatOptions(config.get("stage_file_format").text)
+	if pattern := config.get("stage_pattern").text; pattern != "" {
+		m.Pattern = model.RegexPrefix + pattern
+	}
+	lineage, onError := config.get("stage_lineage"), config.get("stage_on_error")
+	m.NoLineage = lineage.kind != noneKind && !lineage.truth()
+	var known bool
+	m.OnError, known = map[string]string{"": "", "ABORT_STATEMENT": "", "SKIP_FILE": model.SkipFile, "CONTINUE": model.SkipRow}[strings.ToUpper(onError.text)]
+	if !known {
+		return wrong(onError.line, "stage_on_error must be abort_statement, skip_file or continue")
+	}
+	return nil
 }
 
 // formatOptions turns what follows FILE_FORMAT = into options.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stagelift/stagelift/loader/internal/names"
 	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/session/sqlparse"
 )
@@ -117,6 +118,11 @@ func (r *renderer) readCopy(nodes []node, m *model.Model) error {
 	}
 	if len(m.Columns) == 0 {
 		return refuse(from)
+	}
+	// A select that spells out all three lineage columns gets ours, which hold the same.
+	data := slices.DeleteFunc(slices.Clone(m.Columns), func(c model.Column) bool { return names.IsLineage(c.Stored()) })
+	if len(data) > 0 && len(m.Columns)-len(data) == 3 && !m.NoLineage {
+		m.Columns = data
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stagelift/stagelift/loader/internal/job"
 	"github.com/stagelift/stagelift/loader/internal/progress"
 	"github.com/stagelift/stagelift/loader/internal/sqlgen"
 	"github.com/stagelift/stagelift/loader/internal/words"
@@ -56,6 +57,18 @@ func (p *Plan) readHooks(given model.Hooks) (h hooks, err error) {
 		return h, err
 	}
 	return h, sort(given.After, &h.after, &h.lastDDL, &h.last)
+}
+
+// ScriptHooks returns a job's hooks as statements: before BEGIN, after it, before COMMIT, and after that.
+func ScriptHooks(j *job.Job) (before, first, last, after []string, err error) {
+	h, err := (&Plan{Job: j}).readHooks(j.Model.Hooks)
+	spell := func(lists ...[]string) (statements []string) {
+		for _, sql := range slices.Concat(lists...) {
+			statements = append(statements, sqlgen.WithTable(sql, j.Table.Name))
+		}
+		return statements
+	}
+	return spell(h.before, h.beforeDDL), spell(h.first), spell(h.last), spell(h.lastDDL, h.after), err
 }
 
 func (p *Plan) addHooks(step string, statements []string, table session.Name) {

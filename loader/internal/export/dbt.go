@@ -1,0 +1,138 @@
+package export
+
+import (
+	_ "embed"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/stagelift/stagelift/loader/internal/coltype"
+	"github.com/stagelift/stagelift/loader/internal/format"
+	"github.com/stagelift/stagelift/loader/internal/job"
+	"github.com/stagelift/stagelift/loader/internal/sqlgen"
+	"github.com/stagelift/stagelift/loader/model"
+	"github.com/stagelift/stagelift/session"
+)
+
+// macros is the materialization. It holds no Jinja comment, so that it can stand inside one.
+//
+//go:embed from_external_stage.sql
+var macros string
+
+const macroFile = "macros/from_external_stage.sql"
+
+var jinjaMark = regexp.MustCompile(`\{+[{%#]`)
+
+// plain keeps Jinja from reading anything in text.
+func plain(text string) string {
+	return jinjaMark.ReplaceAllStringFunc(text, func(mark string) string { return "{{ '" + mark + "' }}" })
+}
+
+var jinjaEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
+
+func quoted(text string) string { return `"` + jinjaEscapes.Replace(text) + `"` }
+
+// dbt writes a model, and the macros that it needs.
+func (l *load) dbt() (*Export, error) {
+	r, err := l.only("a dbt model")
+	if err != nil {
+		return nil, err
+	}
+	if r.Group.Shape.Custom == format.StageOwn {
+		return nil, cannot("the dbt model must spell its file format, and this one uses the stage's own", "give the options in the model's format")
+	}
+	values := l.values(r, scanTime)
+	for i, v := range values {
+		// dbt makes the table from the select, so each value must have its column's very type.
+		if v.Type.Kind != "" && !hasOwnType(v) {
+			values[i].Strict, values[i].Try = "("+v.Strict+")::"+v.Type.String(), "("+v.Try+")::"+v.Type.String()
+		}
+	}
+	path := ""
+	if below := l.area.Below(r.prefix); below != "" {
+		path = quoted(below)
+	}
+	body := "select\n  " + plain(sqlgen.List(values, !r.inPart, "\n  ")) + "\nfrom {{ external_stage(" + path + ") }}\n"
+	if conditions := l.conditions(r); r.beyondCopy() != "" && len(conditions) > 0 {
+		body += "where " + plain(strings.Join(conditions, "\n  and ")) + "\n"
+	}
+	config := l.config(r)
+	about := fmt.Sprintf("Loads %s into %s. dbt needs %s beside it; `stagelift load` runs it as it is.", l.View.Source, l.Table.Name.Object, macroFile)
+	text := plain(l.preface(about)) + "\n{{ config(\n    " + strings.Join(config, ",\n    ") + "\n) }}\n\n" + body
+	return &Export{
+		Text:  text + "\n{# Save the rest of this comment as " + macroFile + ", once for each dbt project.\n\n" + macros + "#}\n",
+		Files: []File{{"models/" + l.fileName() + ".sql", text}, {macroFile, macros}},
+	}, nil
+}
+
+// hasOwnType reports whether a value is a CSV field whose conversion, if it has one, names the whole type.
+func hasOwnType(v sqlgen.Value) bool {
+	return v.Position > 0 && (v.Type.Kind == coltype.Number || v.Type == coltype.Of(v.Type.Kind) && !v.Type.Nested())
+}
+
+// config returns the model's settings, and notes those that dbt takes otherwise.
+func (l *load) config(r reading) []string {
+	m, table := l.asked, l.Table.Name
+	list := []string{`materialized="from_external_stage"`}
+	set := func(name, value string) {
+		if value != "" {
+			list = append(list, name+"="+quoted(value))
+		}
+	}
+	set("alias", session.Ident(table.Object))
+	if given, err := session.ParseName(m.Table); err == nil && given.Schema != "" {
+		if given.Database != "" {
+			set("database", session.Ident(given.Database))
+		}
+		set("schema", session.Ident(given.Schema))
+		l.note("dbt puts the target's schema in front of %s, unless the project's generate_schema_name says otherwise", session.Ident(given.Schema))
+	}
+	if set("stage_name", l.area.Stage); l.createStage != "" {
+		set("stage_url", l.area.Root+l.area.Base)
+		set("stage_integration", m.Stage.Integration)
+		if m.Stage.Endpoint+m.Stage.Encryption != "" {
+			l.note("the macro gives a stage no endpoint or encryption: create %s first, with `stagelift stages create`", l.area.Stage)
+		}
+	}
+	set("stage_pattern", r.pattern)
+	set("stage_file_format", "("+r.Group.Shape.Options()+")")
+	set("stage_timezone", job.Zone(m))
+	switch why := r.beyondCopy(); {
+	case why != "":
+		list = append(list, "stage_insert=true")
+		l.note("a COPY does not allow %s, so the rows come by INSERT, which reads every file on each run and stops at a bad value", why)
+		if !l.lineage && !l.overwrites() {
+			l.note("without lineage nothing remembers which files an INSERT took: a second run doubles their rows")
+		}
+	case !l.overwrites():
+		set("stage_on_error", l.onError(""))
+		l.note("the COPY relies on Snowflake's load metadata: a file that changes is loaded again, beside its old rows")
+		l.noteForgetting()
+	}
+	if !l.lineage {
+		list = append(list, "stage_lineage=false")
+	}
+	if l.overwrites() {
+		list = append(list, "full_refresh=true")
+		l.note("the table is rebuilt beside the old one and swapped in, so it keeps only the grants that dbt's own config gives it")
+	} else if m.Mode == model.Append {
+		l.note("mode: append is not carried over: each file is loaded once")
+	}
+	if len(m.Hooks.Before)+len(m.Hooks.After) > 0 {
+		l.note("dbt runs the hooks each time, on the table itself, and not in one transaction with the load")
+	}
+	return append(append(list, hooks("pre_hook", m.Hooks.Before)...), hooks("post_hook", m.Hooks.After)...)
+}
+
+func hooks(name string, given []model.Hook) []string {
+	if len(given) == 0 {
+		return nil
+	}
+	list := make([]string, len(given))
+	for i, hook := range given {
+		if list[i] = quoted(strings.ReplaceAll(plain(hook.SQL), "{table}", "{{ this }}")); hook.Transaction != nil && !*hook.Transaction {
+			list[i] = `{"sql": ` + list[i] + `, "transaction": false}`
+		}
+	}
+	return []string{name + "=[" + strings.Join(list, ", ") + "]"}
+}

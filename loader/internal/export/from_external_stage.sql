@@ -1,0 +1,80 @@
+{% macro external_stage(path='') %}
+  {%- set location = '@' ~ config.get('stage_name', this ~ '_stage') ~ ('/' ~ path.lstrip('/') if path else '') -%}
+  {{ stagelift_text(location) }} /* stage options */
+{%- endmacro %}
+
+{% macro stagelift_text(text) -%}
+  '{{ text | replace('\\', '\\\\') | replace("'", "\\'") }}'
+{%- endmacro %}
+
+{% materialization from_external_stage, adapter='snowflake' %}
+  {%- set relation = this.incorporate(type='table') -%}
+  {%- set existing = load_cached_relation(this) -%}
+  {%- set rebuild = existing is not none and should_full_refresh() -%}
+  {%- set into = make_intermediate_relation(relation) if rebuild else relation -%}
+  {%- set options = config.get('stage_file_format', '(type = parquet)').strip().removeprefix('(').removesuffix(')') -%}
+  {%- set pattern = stagelift_text(config.get('stage_pattern', '.*')) -%}
+  {%- set zone = run_query("show parameters like 'TIMEZONE' in session").rows[0][1] -%}
+
+  {{ run_hooks(pre_hooks, inside_transaction=false) }}
+  {{ run_hooks(pre_hooks) }}
+
+  {% if config.get('stage_url') %}
+    {% call statement('stage') %}
+      create stage if not exists {{ config.get('stage_name', this ~ '_stage') }} url = {{ stagelift_text(config.get('stage_url')) }}
+      {%- if config.get('stage_integration') %} storage_integration = {{ config.get('stage_integration') }}{% endif %}
+    {% endcall %}
+  {% endif %}
+
+  {% if '=' not in options or options.strip().lower().startswith('format_name') %}
+    {% set format = options.split('=')[-1].strip().strip("'") %}
+  {% else %}
+    {% set format = make_temp_relation(relation, '__format').render() %}
+    {% do run_query('create or replace temporary file format ' ~ format ~ ' ' ~ options) %}
+  {% endif %}
+  {% set rows = sql | replace('/* stage options */', '(file_format => ' ~ stagelift_text(format) ~ ', pattern => ' ~ pattern ~ ')') %}
+  {% set names = get_columns_in_query(rows) %}
+  {% set columns %}{% for name in names %}{{ adapter.quote(name | replace('"', '""')) }}{{ ', ' if not loop.last }}{% endfor %}{% endset %}
+
+  {% if rebuild or existing is none %}
+    {% call statement('table') %}
+      create {{ 'or replace table' if rebuild else 'table' }} {{ into }} as select * from (
+        {{ rows }}
+      ) limit 0
+    {% endcall %}
+  {% endif %}
+
+  {% do run_query('alter session set timezone = ' ~ stagelift_text(config.get('stage_timezone', 'UTC'))) %}
+  {% call statement('main') %}
+    {% if config.get('stage_insert') %}
+      insert into {{ into }} ({{ columns }}) select {{ columns }} from (
+        {{ rows }}
+      ) s
+      {% if '_SOURCE_FILE' in names %}
+        where s._source_file not in (select t._source_file from {{ into }} t where t._source_file is not null)
+      {% endif %}
+    {% else %}
+      copy into {{ into }} ({{ columns }}) from (
+        {{ sql }}
+      )
+      pattern = {{ pattern }} file_format = (format_name = {{ stagelift_text(format) }})
+      on_error = {{ config.get('stage_on_error', 'abort_statement') }} purge = false truncatecolumns = false
+    {% endif %}
+  {% endcall %}
+  {% do run_query('alter session set timezone = ' ~ stagelift_text(zone)) %}
+
+  {% if rebuild %}
+    {% if run_query('select count(*) from ' ~ into).rows[0][0] == 0 %}
+      {% do run_query('drop table ' ~ into) %}
+      {% do exceptions.raise_compiler_error('the files have no rows, so ' ~ relation ~ ' is kept as it is') %}
+    {% endif %}
+    {% do run_query('alter table ' ~ relation ~ ' swap with ' ~ into) %}
+    {% do run_query('drop table ' ~ into) %}
+  {% endif %}
+
+  {% do apply_grants(relation, config.get('grants'), should_revoke=existing is not none and not rebuild) %}
+  {% do persist_docs(relation, model) %}
+  {{ run_hooks(post_hooks) }}
+  {{ run_hooks(post_hooks, inside_transaction=false) }}
+  {{ return({'relations': [relation]}) }}
+{% endmaterialization %}

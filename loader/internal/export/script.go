@@ -1,0 +1,228 @@
+package export
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/stagelift/stagelift/loader/internal/format"
+	"github.com/stagelift/stagelift/loader/internal/inspect"
+	"github.com/stagelift/stagelift/loader/internal/job"
+	"github.com/stagelift/stagelift/loader/internal/names"
+	"github.com/stagelift/stagelift/loader/internal/run"
+	"github.com/stagelift/stagelift/loader/internal/sqlgen"
+	"github.com/stagelift/stagelift/loader/internal/upload"
+	"github.com/stagelift/stagelift/loader/model"
+	"github.com/stagelift/stagelift/session"
+)
+
+// filesPerStatement is the most that FILES takes.
+const filesPerStatement = 1000
+
+// script writes the load as SQL. All DDL comes before its one transaction.
+func (l *load) script() (*Export, error) {
+	before, first, last, after, err := run.ScriptHooks(l.Job)
+	if err != nil {
+		return nil, err
+	}
+	w := &scriptWriter{load: l, table: l.Table.Name.String(), again: l.asked.Mode == model.Append || l.overwrites()}
+	for _, r := range l.readings {
+		w.addReading(r)
+	}
+	var s statements
+	s.add("", job.ZoneSQL(job.Zone(l.asked)))
+	if l.createStage != "" {
+		s.add("", l.createStage)
+	}
+	s.add("", l.puts()...)
+	s.add("", l.createTable()...)
+	s.add("", w.formats...)
+	s.add("COPY reads fields by position and does not count them, so this stops at a file with another header, an empty row or a row of the wrong width. It reads every file each time.", w.checks...)
+	s.add("", before...)
+	snapshot, verify := w.verification()
+	s.add("", snapshot...)
+	s.add("", "BEGIN")
+	if l.overwrites() {
+		s.add("", "TRUNCATE TABLE "+w.table)
+	}
+	s.add("", first...)
+	for _, sql := range w.loads {
+		s.add("", sql)
+	}
+	s.add("", verify...)
+	s.add("", last...)
+	s.add("", "COMMIT")
+	s.add("", after...)
+	w.noteReruns(len(before)+len(first)+len(last)+len(after) > 0)
+	text := l.preface(fmt.Sprintf("Loads %s into %s, all or nothing. Run it in one session, with a client that stops at the first error, such as `snow sql -f` or `stagelift sql -f`.",
+		l.View.Source, w.table)) + s.String()
+	if l.View.Area == nil {
+		text = strings.ReplaceAll(text, upload.IDSQL, "SPLIT_PART(METADATA$FILENAME, '/', 1)")
+	}
+	return &Export{Text: text, Files: []File{{l.fileName() + ".sql", text}}}, nil
+}
+
+// puts sends local files as they are.
+func (l *load) puts() (list []string) {
+	for _, r := range l.readings {
+		for _, p := range r.Parts {
+			if l.View.Area == nil {
+				list = append(list, fmt.Sprintf("PUT %s %s AUTO_COMPRESS = FALSE", session.Literal("file://"+filepath.ToSlash(p.Item.OnDisk)), l.area.Location(p.Item.ID+"/")))
+			}
+		}
+	}
+	return list
+}
+
+// scriptWriter gathers the statements that depend on the files.
+type scriptWriter struct {
+	*load
+	table string
+	// again is set if each run takes every file.
+	again                  bool
+	formats, checks, loads []string
+	copies, inserts        bool
+}
+
+// scan is the FROM item of r, with a file format that the script creates.
+func (w *scriptWriter) scan(r reading, options string) string {
+	name, named := format.NameIn(options)
+	if !named {
+		name = w.Table.Name.Sibling(fmt.Sprintf("%s_FORMAT_%d", w.Table.Name.Object, len(w.formats)+1)).String()
+		w.formats = append(w.formats, "CREATE OR REPLACE TEMPORARY FILE FORMAT "+name+" "+options)
+	}
+	if r.pattern == "" {
+		return r.Area.Scan(inspect.Keys(r.Parts), name)
+	}
+	if name != "" {
+		name = "FILE_FORMAT => " + session.Literal(name) + ", "
+	}
+	return r.location() + " (" + name + "PATTERN => " + session.Literal(r.pattern) + ")"
+}
+
+func (w *scriptWriter) addReading(r reading) {
+	shape := r.Group.Shape
+	if r.pattern != "" && shape.Kind == format.CSV && shape.Custom == "" {
+		w.checks = append(w.checks, w.check(r))
+	} else if r.pattern != "" {
+		w.noteDrift(r)
+	}
+	why := r.beyondCopy()
+	if why != "" {
+		w.note("a COPY does not allow %s, so the rows come by INSERT, which reads every file on each run and stops at a bad value", why)
+	}
+	for parts := range slices.Chunk(r.Parts, filesPerStatement) {
+		if r.pattern == "" {
+			r.Parts = parts
+		}
+		if why == "" {
+			w.loads, w.copies = append(w.loads, w.copy(r)), true
+		} else {
+			w.loads, w.inserts = append(w.loads, w.insert(r)), true
+		}
+		if r.pattern != "" {
+			return
+		}
+	}
+}
+
+func (w *scriptWriter) copy(r reading) string {
+	location, files := r.Area.Names(inspect.Keys(r.Parts))
+	which, onError := "FILES = ("+session.Literals(files)+")", "ABORT_STATEMENT"
+	if r.pattern != "" {
+		location, which, onError = r.location(), "PATTERN = "+session.Literal(r.pattern), w.onError(onError)
+		if !w.again {
+			w.noteForgetting()
+		}
+	}
+	sql := sqlgen.CopyHead(w.table, w.values(r, scanTime), location) + "\n" + which + sqlgen.FormatClause(r.Group.Shape) +
+		"\nON_ERROR = " + onError + " PURGE = FALSE TRUNCATECOLUMNS = FALSE"
+	if w.again {
+		sql += " FORCE = TRUE"
+	}
+	return sql
+}
+
+func (w *scriptWriter) insert(r reading) string {
+	values, conditions := w.values(r, "CURRENT_TIMESTAMP()"), w.conditions(r)
+	if r.pattern == "" {
+		conditions = append(conditions, r.Area.Among(inspect.Keys(r.Parts)))
+	}
+	if w.lineage && !w.again {
+		conditions = append(conditions, fmt.Sprintf("%s NOT IN (SELECT %s FROM %s WHERE %[2]s IS NOT NULL)", r.Lineage("", false)[0].Strict, "T."+names.SourceFile, w.table+" T"))
+	}
+	sql := fmt.Sprintf("INSERT INTO %s (%s)\nSELECT\n  %s\nFROM %s", w.table, sqlgen.ColumnList(values), sqlgen.List(values, !r.inPart, "\n  "), w.scan(r, r.Group.Shape.Options()))
+	if len(conditions) > 0 {
+		sql += "\nWHERE " + strings.Join(conditions, "\n  AND ")
+	}
+	return sql
+}
+
+// stopAt is a query that fails, with the message and a file's name, if files has any row. Plain SQL has no other way to stop.
+func stopAt(message, files string) string {
+	return fmt.Sprintf("SELECT TO_BOOLEAN(NVL(%s || MIN(F), 'true')) AS OK FROM (\n  %s\n)", session.Literal(message+": "), files)
+}
+
+// check reads the header as a record, and finds the files that are not laid out like r.
+func (w *scriptWriter) check(r reading) string {
+	g := r.Group
+	shape := g.Shape
+	shape.Skip = shape.Titles
+	var fields, header []string
+	for i, name := range shape.Names {
+		// A name that was made up for an empty or repeated one is not in the file.
+		if cut := strings.LastIndex(name, " ("); shape.Header && names.Position(name) == 0 && (cut < 0 || !slices.Contains(shape.Names, name[:cut])) {
+			fields, header = append(fields, fmt.Sprintf(`TRIM($%d, ' \t\u00a0')`, i+1)), append(header, name)
+		}
+	}
+	isHeader, odd, headers := "FALSE", g.Ragged(), ""
+	if r.beyondCopy() == "" {
+		odd += " OR " + g.Blank()
+	}
+	if len(fields) > 0 {
+		isHeader = fmt.Sprintf("NVL(UPPER(CONCAT_WS('|', %s)) = UPPER(%s), FALSE)", strings.Join(fields, ", "), session.Literal(strings.Join(header, "|")))
+		if headers = " OR COUNT_IF(H) = 0"; r.beyondCopy() == "" && shape.Width > 1 {
+			headers = " OR COUNT_IF(H) <> 1"
+		}
+	} else {
+		shape.Skip = g.Shape.Skip
+	}
+	return stopAt("stopped at a file with another layout", fmt.Sprintf("SELECT F FROM (\n    SELECT METADATA$FILENAME AS F,\n      %s AS H,\n      %s AS ODD\n    FROM %s\n  ) GROUP BY F HAVING COUNT_IF(ODD AND NOT H) > 0%s",
+		isHeader, odd, w.scan(r, shape.CountingOptions()), headers))
+}
+
+// verification returns what goes before the transaction, and what stops it from committing a wrong table.
+func (w *scriptWriter) verification() (snapshot, verify []string) {
+	switch {
+	case w.overwrites():
+		return nil, []string{"SELECT TO_BOOLEAN(IFF(COUNT(*) > 0, 'true', 'stopped, since the table would be left empty')) AS OK FROM " + w.table}
+	case w.again || !w.lineage || !w.copies:
+		return nil, nil
+	}
+	// Snowflake loads a changed file again, and knows nothing of rows that came by a pipe or an INSERT.
+	before := w.Table.Name.Sibling(w.Table.Name.Object + "_FILES_BEFORE").String()
+	counts := fmt.Sprintf("SELECT %s AS F, COUNT(*) AS N FROM %s GROUP BY 1", names.SourceFile, w.table)
+	return []string{"CREATE OR REPLACE TEMPORARY TABLE " + before + " AS " + counts},
+		[]string{stopAt("stopped at a file whose rows are in the table already", fmt.Sprintf("SELECT A.F FROM (%s) A JOIN %s B ON A.F = B.F WHERE A.N > B.N", counts, before))}
+}
+
+func (w *scriptWriter) noteReruns(hooks bool) {
+	switch {
+	case w.overwrites():
+		w.note("it empties and fills the table in one transaction, with no staging table, so the table keeps the columns that it has")
+	case w.again:
+		w.note("each run appends every file again, without asking")
+	case !w.lineage && w.inserts:
+		w.note("without lineage nothing remembers which files an INSERT took: a second run doubles their rows")
+	case !w.lineage:
+		w.note("without lineage only Snowflake's load metadata stops a second load, and it loads a changed file again beside its old rows")
+	case w.copies:
+		w.note("a file that changes after it was loaded stops the script, until `stagelift load --reload` has replaced its rows")
+	default:
+		w.note("a file that changes after it was loaded is passed over without a word; `stagelift ls` shows it")
+	}
+	if hooks {
+		w.note("the hooks run each time, also when no file is new")
+	}
+}
