@@ -14,6 +14,7 @@ import (
 	"github.com/stagelift/stagelift/tui/internal/app"
 	"github.com/stagelift/stagelift/tui/internal/dialog"
 	"github.com/stagelift/stagelift/tui/internal/draft"
+	"github.com/stagelift/stagelift/tui/internal/export"
 	"github.com/stagelift/stagelift/tui/internal/problems"
 	"github.com/stagelift/stagelift/tui/internal/run"
 	"github.com/stagelift/stagelift/tui/internal/view"
@@ -131,6 +132,9 @@ func (s *Screen) Bindings() []app.Binding {
 		d.Remedies(cmp.Or(d.Err, s.err)), settings,
 		[]app.Binding{
 			d.SaveKey(),
+			{Keys: "X", Hint: "export", Help: "Export the load as a SQL script, a dbt model or a pipe",
+				Disabled: cmp.Or(app.When(s.busy(), noPlan), app.When(d.Model.IsQuery(), "A query is SQL already.")),
+				Do:       func() { export.Choose(s.app, d.Model.Clone(), d.BeyondChoice("An export")) }},
 			{Keys: "y", Hint: "copy SQL", Help: "Copy the SQL", Disabled: noPlan, Do: func() { s.app.Copy("the SQL", script(s.plan)) }},
 			s.app.BackKey(), d.UndoKey(), view.WarningsKey(s.app, warnings),
 			{Keys: "ctrl+r", Help: "Make the plan again", Do: func() { s.job = nil; d.Refresh() }},
