@@ -1,35 +1,16 @@
 """Has Snowflake's Python connector sign in to `stagelift serve`, load a file, and read it back."""
 
-import contextlib
 import json
 import pathlib
 import secrets
-import subprocess
 import sys
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 
+from served import refused, serve  # First, so that its hook covers the connector's import.
 from verdict import Verdict
 
-refused = []
-
-
-def loopback_only(event, args):
-    """Stops any look-up or connection but to the server, before it is made."""
-    if event in ("socket.getaddrinfo", "socket.gethostbyname"):
-        host = args[0]
-    elif event in ("socket.connect", "socket.sendto"):
-        host = args[1][0]
-    else:
-        return
-    if host != "127.0.0.1":
-        refused.append(host)
-        raise PermissionError(f"the judge reaches only 127.0.0.1, not {host}")
-
-
-sys.addaudithook(loopback_only)
-
-import snowflake.connector  # noqa: E402 - The hook covers the import too.
+import snowflake.connector
 
 INDIA = timezone(timedelta(hours=5, minutes=30))
 
@@ -62,19 +43,6 @@ def exactly(value):
     if isinstance(value, bytearray):
         value = bytes(value)
     return type(value).__name__, str(value)
-
-
-@contextlib.contextmanager
-def serve(binary, password):
-    command = [binary, "serve", "--local", "served.db", "--port", "0", "--password", password, "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            entry = json.loads(server.stdout.readline())
-            if "error" in entry:
-                raise RuntimeError(entry["error"])
-            yield entry
-        finally:
-            server.terminate()
 
 
 def connect(entry, password):
