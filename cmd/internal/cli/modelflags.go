@@ -40,7 +40,7 @@ func (mf *modelFlags) registerTable(f *pflag.FlagSet) {
 // registerSource declares the flags that choose files.
 func (mf *modelFlags) registerSource(f *pflag.FlagSet) {
 	defer section(f, "Which files")()
-	mf.text(f, "pattern", "only files whose name matches this `glob` (their path, if it has a /)", func(m *model.Model) *string { return &m.Pattern })
+	mf.text(f, "pattern", "only files whose name matches this `glob` (their path, if it has a /); or regex:EXPRESSION, as Snowflake's PATTERN", func(m *model.Model) *string { return &m.Pattern })
 	mf.text(f, "from", "only files with this `date` (YYYY-MM-DD) or a later one in their path", func(m *model.Model) *string { return &m.From })
 	mf.text(f, "to", "only files with this `date` or an earlier one in their path", func(m *model.Model) *string { return &m.To })
 	mf.text(f, "sheet", "the `sheet` of an .xlsx workbook", func(m *model.Model) *string { return &m.Format.Sheet })
