@@ -85,12 +85,12 @@ func (l *Loader) runEvents(runs []*journal.Run) (events []Event) {
 		for _, f := range r.Loaded {
 			e.Rows, e.Rejected = e.Rows+f.Rows, e.Rejected+f.Rejected
 		}
-		switch name, err := session.ParseName(r.Table); {
+		switch {
 		case r.Damage != nil:
 			e.Status, e.Detail = "damaged", r.Damage.Error()
 		case r.End != nil:
 			e.Status, e.Detail, e.Files, e.Rows, e.Rejected = r.End.Status, r.End.Error, r.End.FilesLoaded, r.End.RowsLoaded, r.End.RowsRejected
-		case err == nil && latest[r.Table] == r && run.Alive(l.env, name):
+		case latest[r.Table] == r && l.alive(r):
 			e.Status = "running"
 		}
 		if problems := r.Report.Err(); e.Detail == "" && problems != nil {

@@ -1,7 +1,8 @@
 // Package loader is what the console and the command line both call. Data flows
 // one way through it, as plain values:
 //
-//	List → Listing → Open → Job → Plan → Run → Result
+//	List → Listing
+//	Open → Job → Plan → Run → Result
 //
 // Nothing before Plan.Run changes a table. Errors are, or wrap, a
 // *session.Error; session.Explain gives any of them a "what" and a "next".

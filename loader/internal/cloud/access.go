@@ -115,9 +115,11 @@ func encryption(s model.Stage) (string, error) {
 		return "", nil
 	}
 	text := " ENCRYPTION = (TYPE = " + session.Literal(kind)
-	if key := os.Getenv(masterKeyVariable); strings.HasSuffix(kind, "_CSE") && key == "" {
-		return "", &session.Error{What: kind + " needs a master key", Next: "put it, in Base64, in " + masterKeyVariable}
-	} else if strings.HasSuffix(kind, "_CSE") {
+	if strings.HasSuffix(kind, "_CSE") {
+		key := os.Getenv(masterKeyVariable)
+		if key == "" {
+			return "", &session.Error{What: kind + " needs a master key", Next: "put it, in Base64, in " + masterKeyVariable}
+		}
 		text += " MASTER_KEY = " + session.Literal(key)
 	}
 	if s.KMSKeyID != "" {

@@ -92,21 +92,21 @@ const (
 )
 
 func (c *checker) raggedProblem(p problem.Problem, shape format.Shape) problem.Problem {
-	const next = "mend the line, or leave such rows out with --on-error skip-row"
-	if p.Next = next; shape.Kind != format.CSV {
+	p.Next = "mend the line, or leave such rows out with --on-error skip-row"
+	if shape.Kind != format.CSV {
 		p.Cause, p.Message = NotAnObject, "the record is "+words.Quote(p.Raw)+", not a JSON object like the others"
 		return p
 	}
 	cells, _ := shape.Cells(p.Raw)
-	model, width := "the header has", len(shape.Names)
+	norm, width := "the header has", len(shape.Names)
 	if c.Given != nil {
-		model, width = "the COPY expects", c.Given.Width
+		norm, width = "the COPY expects", c.Given.Width
 	} else if !shape.Header {
-		model = "the first row has"
+		norm = "the first row has"
 	} else if shape.Width > width && len(cells) != shape.Width {
-		model, width = "the other rows have", shape.Width
+		norm, width = "the other rows have", shape.Width
 	}
-	p.Cause, p.Message = TooFewFields, fmt.Sprintf("%s, but %s %d", words.Count(len(cells), "field"), model, width)
+	p.Cause, p.Message = TooFewFields, fmt.Sprintf("%s, but %s %d", words.Count(len(cells), "field"), norm, width)
 	if p.Mark = [2]int{len(p.Raw), len(p.Raw)}; len(cells) > width {
 		p.Cause, p.Mark[0] = TooManyFields, cells[width].Start
 		p.Next = fmt.Sprintf("put quotes around a value that holds %s, or leave such rows out with --on-error skip-row", words.Quote(shape.Delimiter))

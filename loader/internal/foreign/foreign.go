@@ -135,10 +135,9 @@ func (st *statement) area(ctx context.Context, m *model.Model) (area *source.Are
 	name := resolve(st.from.Name, st.near)
 	switch st.from.Kind {
 	case sqlparse.UserStage:
-		return &source.Area{Stage: "~", Root: "@~/"}, st.from.Path, nil, nil
+		return source.UserStage(), st.from.Path, nil, nil
 	case sqlparse.TableStage:
-		stage := name.Parent() + ".%" + session.Ident(name.Object)
-		return &source.Area{Stage: stage, Root: "@" + stage + "/", Table: &name}, st.from.Path, nil, nil
+		return source.TableStage(name), st.from.Path, nil, nil
 	case sqlparse.ExternalURL: // The history masks its credentials, so this machine's are used.
 		root, key := source.SplitURL(st.from.Path)
 		cut := strings.LastIndexByte(key, '/') + 1
@@ -151,13 +150,7 @@ func (st *statement) area(ctx context.Context, m *model.Model) (area *source.Are
 	if desc, err = st.env.Session.Query(ctx, "DESC STAGE "+name.String()); err != nil {
 		return nil, "", nil, err
 	}
-	area = source.Internal(name)
-	for _, r := range desc.Rows {
-		if url := strings.Trim(r.Get("property_value"), `[]"`); r.Get("property") == "URL" && url != "" {
-			area = source.External(name.String(), unescape(url))
-		}
-	}
-	return area, st.from.Path, desc, nil
+	return source.Described(name, desc), st.from.Path, desc, nil
 }
 
 // list finds the statement's files. Its path is a string prefix, and hidden files count too.

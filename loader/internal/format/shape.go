@@ -87,7 +87,7 @@ func (s Shape) Key() string {
 // keep quotes, take backslashes as escapes and turn \N into NULL.
 func (s Shape) Options() string { return s.options(true) }
 
-// CountingOptions is Options with empty fields read as ”, so that NULL means a missing field.
+// CountingOptions is Options with empty fields read as empty text, so that NULL means a missing field.
 func (s Shape) CountingOptions() string { return s.options(false) }
 
 func (s Shape) options(emptyAsNull bool) string {
@@ -159,23 +159,3 @@ func orNone(text string) string {
 }
 
 func boolean(b bool) string { return strings.ToUpper(fmt.Sprint(b)) }
-
-// Fault is why a file cannot be read to its end.
-type Fault struct {
-	// Line is the physical line, or 0 if there is none to name.
-	Line       int64
-	What, Next string
-	// Foreign is set if the file is no data file at all.
-	Foreign bool
-}
-
-func (f *Fault) Error() string { return f.What }
-
-// BadBytes is the fault of a file that is not valid in its encoding.
-func BadBytes(line int64, encoding string) *Fault {
-	return &Fault{
-		Line: line,
-		What: "the bytes are not valid " + strings.Replace(encoding, "UTF", "UTF-", 1),
-		Next: "name the file's encoding with --encoding (such as windows-1252, iso-8859-1 or utf-16le)",
-	}
-}

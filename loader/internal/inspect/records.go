@@ -28,7 +28,7 @@ func Member(value, key string) string {
 const loadWhole = "load each record whole, with a model that has `format: {options: \"TYPE = JSON\"}` and a VARIANT column from $1"
 
 // surveyJSON finds every key of every record, since a key that no column reads would be lost unseen.
-func (s *Set) surveyJSON(ctx context.Context, g *Group, counted wrapper) error {
+func (s *Set) surveyJSON(ctx context.Context, g *Group, counted counting) error {
 	type sighting struct {
 		key    string
 		record int64
@@ -104,7 +104,7 @@ func (s *Set) findCutArrays(ctx context.Context, g *Group) error {
 }
 
 // surveyTyped reads the columns that Parquet, Avro and ORC files declare; no row is scanned.
-func (s *Set) surveyTyped(ctx context.Context, g *Group, counted wrapper) error {
+func (s *Set) surveyTyped(ctx context.Context, g *Group, counted counting) error {
 	name, err := s.namedFormat(ctx, g.Shape.Options())
 	if err != nil {
 		return err

@@ -207,3 +207,20 @@ func (s *Set) Scan(ctx context.Context, items []*Item, count int, read func([]*P
 	}
 	return ctx.Err()
 }
+
+// PerPart runs a query whose first column is a part's key. It visits rows only once the whole query has succeeded.
+func (s *Set) PerPart(ctx context.Context, query string, parts []*Part, visit func(*Part, session.Row)) error {
+	res, err := s.Session.Query(ctx, query)
+	if err != nil {
+		return err
+	}
+	index := ByKey(parts)
+	for _, r := range res.Rows {
+		p := index[r.Text(0)]
+		if p == nil {
+			return fmt.Errorf("a scan gave rows of %q, which was not asked for", r.Text(0))
+		}
+		visit(p, r)
+	}
+	return nil
+}

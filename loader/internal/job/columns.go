@@ -47,33 +47,6 @@ func (f *Files) complete(ctx context.Context, m model.Model, strict bool) (*Job,
 	return j, nil
 }
 
-func (j *Job) checkExpressions() error {
-	check := func(place, expr string) error {
-		if expr == "" {
-			return nil
-		}
-		if err := sqlgen.CheckExpr(expr); err != nil {
-			return &session.Error{What: fmt.Sprintf("%s cannot be used: %s", place, err), Next: "write one SQL expression, with {name} for a file column", Usage: true}
-		}
-		return nil
-	}
-	for _, c := range j.Model.Columns {
-		if err := check("the expression of column "+c.Name, c.Expr); err != nil {
-			return err
-		}
-	}
-	return check("the where filter", j.Model.Where)
-}
-
-// references returns the file columns that expressions and the filter name.
-func (j *Job) references() []string {
-	refs := sqlgen.References(j.Model.Where)
-	for _, c := range j.Model.Columns {
-		refs = append(refs, sqlgen.References(c.Expr)...)
-	}
-	return refs
-}
-
 // free returns the fields of g that no column reads and that the model does not ignore.
 func (j *Job) free(g *inspect.Group) []format.Field {
 	if g.Shape.Custom != "" {

@@ -10,7 +10,6 @@ import (
 	"io"
 	"sync"
 
-	"github.com/stagelift/stagelift/loader/internal/cloud"
 	"github.com/stagelift/stagelift/loader/internal/journal"
 	"github.com/stagelift/stagelift/loader/internal/ledger"
 	"github.com/stagelift/stagelift/loader/internal/scratch"
@@ -32,10 +31,10 @@ type Env struct {
 	ChunkSize int64
 
 	mu        sync.Mutex
-	zone      string // The sign-in and the zone that was set in it.
+	zone      string // The session's id, joined to the zone that was set in it.
 	stdin     *source.Listing
 	uploaders map[string]*upload.Uploader
-	listed    *model.Model // The last one.
+	listed    *model.Model // The model of the latest listing.
 }
 
 // Ledger returns the reader of file statuses.
@@ -84,8 +83,7 @@ func (e *Env) SetZone(ctx context.Context, zone string, force bool) error {
 	e.zone = ""
 	e.mu.Unlock()
 	if !same || force {
-		err := e.Session.Exec(ctx, ZoneSQL(zone))
-		if err != nil {
+		if err := e.Session.Exec(ctx, ZoneSQL(zone)); err != nil {
 			return err
 		}
 	}
@@ -99,61 +97,6 @@ func (e *Env) SetZone(ctx context.Context, zone string, force bool) error {
 func ZoneSQL(zone string) string {
 	return "ALTER SESSION SET TIMEZONE = " + session.Literal(zone) + " DATE_INPUT_FORMAT = 'AUTO' TIME_INPUT_FORMAT = 'AUTO' " +
 		"TIMESTAMP_INPUT_FORMAT = 'AUTO' TWO_DIGIT_CENTURY_START = 1970 QUOTED_IDENTIFIERS_IGNORE_CASE = FALSE"
-}
-
-// uploadArea returns the temporary stage through which Snowflake reads uploads.
-func (e *Env) uploadArea(ctx context.Context, m model.Model) (*source.Area, error) {
-	if err := e.TakeOver(ctx, m); err != nil {
-		return nil, err
-	}
-	if m.TransferURL == "" {
-		stage, err := e.Scratch.Stage(ctx, "")
-		if err != nil {
-			return nil, err
-		}
-		name, err := session.ParseName(stage)
-		return source.Internal(name), err
-	}
-	address, err := source.Parse(m.TransferURL)
-	if err != nil || address.Kind != source.Cloud || address.Glob != "" {
-		return nil, cmp.Or(err, error(&session.Error{What: "--transfer-url is not the URL of a folder", Next: "write it like s3://bucket/tmp/", Usage: true}))
-	}
-	return e.Finder().Over(ctx, source.AsFolder(address.Path), m.Stage)
-}
-
-// uploader returns the uploader into an area for a purpose. Previews have their own, which a load's clean-up leaves alone.
-func (e *Env) uploader(ctx context.Context, purpose string, area *source.Area, m model.Model) (*upload.Uploader, error) {
-	folder, err := e.Workspace.Folder()
-	if err != nil {
-		return nil, err
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	key := purpose + area.Root + area.Base
-	if e.uploaders[key] != nil {
-		return e.uploaders[key], nil
-	}
-	stage, _ := session.ParseName(area.Stage)
-	var store upload.Store = upload.Internal{Session: e.Session, Stage: stage}
-	if m.TransferURL != "" {
-		bucket, err := cloud.Open(ctx, area.Root, m.Stage)
-		if err != nil {
-			return nil, err
-		}
-		store = upload.Transfer{Bucket: bucket, URL: area.Root + area.Base, Mask: e.Session.Mask}
-	}
-	u := upload.New(store, folder)
-	u.ChunkSize = e.ChunkSize
-	if m.TransferURL != "" {
-		if err := e.Workspace.Note(e.target(), e.Session.Place().Session, workspace.Upload{Root: area.Root, Prefix: u.Prefix()}); err != nil {
-			return nil, err
-		}
-	}
-	if e.uploaders == nil {
-		e.uploaders = map[string]*upload.Uploader{}
-	}
-	e.uploaders[key] = u
-	return u, nil
 }
 
 // Close removes the uploads that would outlive the session, and the local work folder.

@@ -10,9 +10,7 @@ import (
 	"github.com/stagelift/stagelift/loader/internal/format"
 	"github.com/stagelift/stagelift/loader/internal/inspect"
 	"github.com/stagelift/stagelift/loader/internal/ledger"
-	"github.com/stagelift/stagelift/loader/internal/problem"
 	"github.com/stagelift/stagelift/loader/internal/source"
-	"github.com/stagelift/stagelift/loader/internal/sqlgen"
 	"github.com/stagelift/stagelift/loader/internal/upload"
 	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/session"
@@ -49,31 +47,6 @@ func (e *Env) Glance(ctx context.Context, li *source.Listing, files []source.Fil
 	return f.complete(ctx, m, false)
 }
 
-// FaultProblem describes a file that cannot be read to its end.
-func FaultProblem(it *inspect.Item) problem.Problem {
-	p := problem.Problem{File: it.Path, Message: it.Fault.What, Cause: "unreadable file", Next: it.Fault.Next}
-	for hint, cause := range map[string]string{"--encoding": "another encoding", "--quote": "a stray quote", "again": "damaged file"} {
-		if strings.Contains(p.Next, hint) {
-			p.Cause = cause
-		}
-	}
-	if line := it.Fault.Line; line > 0 {
-		p.Line = &line
-	}
-	return p
-}
-
-// Unreadable returns an error about the files that cannot be read to their end, or nil.
-func (f *Files) Unreadable() error {
-	var report problem.Report
-	for _, it := range f.Set.Items {
-		if it.Fault != nil {
-			report.Problems = append(report.Problems, FaultProblem(it))
-		}
-	}
-	return report.Err()
-}
-
 // Lines returns the first lines of a file as they are.
 func (e *Env) Lines(ctx context.Context, li *source.Listing, file source.File, f model.Format, count int) ([]string, error) {
 	if li.Area != nil {
@@ -107,80 +80,4 @@ func (e *Env) Lines(ctx context.Context, li *source.Listing, file source.File, f
 		lines = lines[:last]
 	}
 	return lines[:min(len(lines), count)], nil
-}
-
-// rows is a SELECT of the rows that some parts give the table, with NULL for a value that does not fit.
-// It has all columns unless only names some.
-func (j *Job) rows(ctx context.Context, set *inspect.Set, g *inspect.Group, parts []*inspect.Part, extra string, only ...string) (string, error) {
-	sel := j.Select(g, parts)
-	values := slices.DeleteFunc(sel.Padded(), func(v sqlgen.Value) bool { return len(only) > 0 && !slices.Contains(only, v.Column) })
-	conditions := []string{sel.Filter(false)}
-	if slices.ContainsFunc(parts, func(p *inspect.Part) bool { return p.Item.Blank > 0 }) {
-		conditions = append(conditions, "NOT "+g.Blank())
-	}
-	return set.Rows(ctx, parts, g.Shape.Options(), sqlgen.List(values, false, " ")+extra, conditions...)
-}
-
-// Sample returns the first rows as they will land. It reads only the start of a few files.
-func (j *Job) Sample(ctx context.Context, count int) (*session.Result, error) {
-	sample := &session.Result{}
-	for _, c := range j.Mapping.Columns {
-		sample.Columns = append(sample.Columns, session.Column{Name: c.Stored(), Type: sqlgen.TypeOf(c).String()})
-	}
-	for _, g := range j.Set.Groups {
-		if len(sample.Rows) >= count || len(sample.Columns) == 0 {
-			break
-		}
-		// As few files as have enough rows, where their rows are counted.
-		parts, records := inspect.Parts(g.Items), int64(0)
-		enough := slices.IndexFunc(parts, func(p *inspect.Part) bool {
-			records += p.Records
-			return records >= 2*int64(count)
-		})
-		if parts = parts[:min(len(parts), 20)]; enough >= 0 {
-			parts = parts[:min(len(parts), enough+1)]
-		}
-		depth := count + int(min(g.Items[0].Blank, 1000))
-		if j.Model.Where != "" {
-			depth = max(depth, 10_000)
-		}
-		if j.Set.Limit > 0 {
-			depth = j.Set.Limit // Beyond that the types are not vouched for.
-		}
-		rows, err := j.rows(ctx, j.Set.First(depth), g, parts, `, METADATA$FILENAME AS "file", METADATA$FILE_ROW_NUMBER AS "record"`)
-		if err != nil {
-			return nil, err
-		}
-		list := sqlgen.ColumnList(j.Select(g, parts).Padded())
-		res, err := j.Session.Query(ctx, fmt.Sprintf(`SELECT %s FROM (%s) ORDER BY "file", "record" LIMIT %d`, list, rows, count-len(sample.Rows)))
-		if err != nil {
-			return nil, err
-		}
-		sample.Rows = append(sample.Rows, res.Rows...)
-	}
-	return sample, nil
-}
-
-// Relation returns a query of the mapped rows of all files, or of the profiler's sample of them.
-// It has all columns unless only names some, as the table stores them.
-func (j *Job) Relation(ctx context.Context, sampled bool, only ...string) (string, error) {
-	var selects []string
-	for _, g := range j.Set.Groups {
-		parts := inspect.Parts(g.Items)
-		if sampled {
-			parts, _ = j.Profiler.Sample(g)
-			parts = parts[:min(len(parts), 1000)]
-		}
-		for _, batch := range inspect.Batches(parts, 1000) {
-			rows, err := j.rows(ctx, j.Set, g, batch, "", only...)
-			if err != nil {
-				return "", err
-			}
-			selects = append(selects, rows)
-		}
-	}
-	if len(selects) == 0 {
-		return "", &session.Error{What: "there are no rows to look at", Next: "choose files that are new and readable"}
-	}
-	return strings.Join(selects, "\nUNION ALL\n"), nil
 }

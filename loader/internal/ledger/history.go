@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -117,12 +118,7 @@ func CopyTarget(statement string, near session.Name) (session.Name, bool) {
 		end += 2
 	}
 	name, err := session.ParseName(statement[tokens[2].Pos:tokens[end].End])
-	if name.Schema == "" {
-		name.Schema = near.Schema
-	}
-	if name.Database == "" {
-		name.Database = near.Database
-	}
+	name.Database, name.Schema = cmp.Or(name.Database, near.Database), cmp.Or(name.Schema, near.Schema)
 	return name, err == nil
 }
 

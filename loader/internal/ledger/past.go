@@ -36,6 +36,7 @@ type past struct {
 	since, metadataSince time.Time
 }
 
+// recall gathers what the journals and Snowflake's load history remember of a table.
 func (r Reader) recall(ctx context.Context, table *Table, v *View, bare int64) (*past, error) {
 	p := &past{table: table, bare: bare, loaded: map[string]noted{}, left: map[string]noted{},
 		undone: map[string]bool{}, tried: map[string]bool{}, unsure: map[string]bool{}}
@@ -83,6 +84,7 @@ func (r Reader) reachBack(ctx context.Context, p *past, v *View) ([]Load, error)
 	return older, err
 }
 
+// note folds one run in; runs come oldest first.
 func (p *past) note(run *journal.Run) {
 	p.damaged = p.damaged || run.Damage != nil && run.At.After(p.table.Created)
 	for _, f := range run.Left {

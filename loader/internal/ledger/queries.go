@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -46,10 +47,7 @@ func Copies(ctx context.Context, s *session.Session, table session.Name) ([]Stat
 
 // FindStatement looks a query id up.
 func FindStatement(ctx context.Context, s *session.Session, id string) (Statement, error) {
-	database := s.Place().Database
-	if database == "" {
-		database = "SNOWFLAKE"
-	}
+	database := cmp.Or(s.Place().Database, "SNOWFLAKE")
 	found, err := statements(ctx, s, database, "QUERY_ID = "+session.Literal(strings.ToLower(strings.TrimSpace(id))))
 	if err != nil {
 		return Statement{}, err

@@ -92,10 +92,13 @@ func ShowSQL(name session.Name) string {
 // Family is the tables whose names start alike, without their columns.
 type Family map[string]*Table
 
+// noSuchObject is the code with which SHOW refuses a schema that is not there.
+const noSuchObject = 2043
+
 // Show runs ShowSQL. It needs no warehouse and does not end a transaction.
 func Show(ctx context.Context, s *session.Session, name session.Name) (Family, error) {
 	res, err := s.Query(ctx, ShowSQL(name))
-	if code := errorCode(err); code == 2043 || session.IsMissing(err) {
+	if code := errorCode(err); code == noSuchObject || session.IsMissing(err) {
 		return nil, &session.Error{
 			What: "schema " + name.Parent() + " does not exist, or the role may not use it",
 			Next: "check the table's name, or create the schema: stagelift sql 'CREATE SCHEMA " + name.Parent() + "'", Code: code, Err: err,

@@ -4,6 +4,7 @@ package names
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -50,7 +51,7 @@ var (
 // Position returns n for the name $n, which a field without a header has, and else 0.
 func Position(header string) (n int) {
 	if m := position.FindStringSubmatch(header); m != nil {
-		_, _ = fmt.Sscan(m[1], &n)
+		n, _ = strconv.Atoi(m[1])
 	}
 	return n
 }

@@ -7,10 +7,8 @@ import (
 	"strings"
 
 	"github.com/stagelift/stagelift/loader/internal/infer"
-	"github.com/stagelift/stagelift/loader/internal/inspect"
 	"github.com/stagelift/stagelift/loader/internal/job"
 	"github.com/stagelift/stagelift/loader/internal/names"
-	"github.com/stagelift/stagelift/loader/internal/source"
 	"github.com/stagelift/stagelift/loader/internal/words"
 	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/session"
@@ -125,54 +123,4 @@ func (p *Plan) admitColumns() error {
 
 func newColumns(what string) error {
 	return &session.Error{What: what, Next: "pass --new-columns add to add it to the table, or --new-columns ignore to load without it"}
-}
-
-// summarise says what the load does, and what the user must agree to.
-func (p *Plan) summarise() {
-	j, table := p.Job, p.Job.Table
-	files := fmt.Sprintf("%s (%s)", words.Count(len(p.Items), "file"), words.Bytes(inspect.Size(p.Items)))
-	var consent, held []string
-	var rows int64
-	for _, it := range p.Items {
-		if it.Rows > 0 || it.Status == source.Loaded {
-			held, rows = append(held, it.Path), rows+it.Rows
-		}
-	}
-	switch all := len(j.Belonging()); {
-	case p.Stops != nil && all > 1:
-		p.Summary = fmt.Sprintf("The load into %s will stop at %s, and load none of its %s.", table.Name, j.Broken()[0].Path, words.Count(all, "file"))
-	case p.Stops != nil:
-		p.Summary = fmt.Sprintf("The load into %s will stop at %s, and load nothing.", table.Name, j.Broken()[0].Path)
-	case len(p.Items) == 0 && len(j.Broken()) > 0:
-		p.Summary = "No file can be loaded into " + table.Name.String() + "."
-	case len(p.Items) == 0:
-		p.Summary = "Nothing new for " + table.Name.String() + "."
-	case p.mode == model.Overwrite && table.Exists:
-		p.Summary = fmt.Sprintf("Replace the %s of %s with %s.", words.Count(table.Rows, "row"), table.Name, files)
-		if table.Rows > 0 {
-			consent = append(consent, fmt.Sprintf("replaces the %s of %s", words.Count(table.Rows, "row"), table.Name))
-		}
-	case !table.Exists:
-		p.Summary = fmt.Sprintf("Load %s into the new table %s.", files, table.Name)
-	case p.mode == model.Append:
-		if p.Summary = fmt.Sprintf("Append %s to %s.", files, table.Name); len(held) > 0 {
-			consent = append(consent, "doubles the rows of files that are already loaded: "+words.List(held))
-		}
-	default:
-		if p.Summary = fmt.Sprintf("Load %s into %s.", files, table.Name); len(held) > 0 {
-			consent = append(consent, fmt.Sprintf("replaces the %s that came from %s", words.Count(rows, "row"), words.List(held)))
-		}
-	}
-	if j.Loaded == 1 {
-		p.Summary += " 1 file is already loaded."
-	} else if j.Loaded > 1 {
-		p.Summary += " " + words.Count(j.Loaded, "file") + " are already loaded."
-	}
-	if j.Model.Purge && len(p.Items) > 0 {
-		consent = append(consent, "deletes the source files once they are loaded")
-	}
-	if len(consent) > 0 && p.Stops == nil {
-		p.Consent = "This " + strings.Join(consent, ", and ") + "."
-	}
-	p.adviseOnCost()
 }

@@ -158,19 +158,3 @@ func (p *Plan) readsTableStage() bool {
 }
 
 var tableStage = regexp.MustCompile(`@(\S*\.)?%`)
-
-func (p *Plan) summariseQuery() {
-	table := p.Job.Table
-	switch rows := words.Count(table.Rows, "row"); {
-	case !table.Exists:
-		p.Summary = fmt.Sprintf("Build the new table %s from the query.", table.Name)
-	case p.mode == model.Overwrite:
-		if p.Summary = fmt.Sprintf("Replace the %s of %s with those of the query.", rows, table.Name); table.Rows > 0 {
-			p.Consent = fmt.Sprintf("This replaces the %s of %s.", rows, table.Name)
-		}
-	case len(p.Job.Model.Query.UniqueKey) > 0:
-		p.Summary = fmt.Sprintf("Add the query's rows to %s, in place of those with the same %s.", table.Name, words.List(p.Job.Model.Query.UniqueKey))
-	default:
-		p.Summary = fmt.Sprintf("Add the query's rows to %s.", table.Name)
-	}
-}

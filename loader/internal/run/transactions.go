@@ -59,7 +59,8 @@ func (p *Plan) addTransactions(h hooks) error {
 	return nil
 }
 
-// addHooksBeforeBegin adds the hooks that run outside the transaction. Those that asked for that get the table that exists.
+// addHooksBeforeBegin adds the hooks that run before BEGIN. For those with transaction: false,
+// {table} is the table itself if it exists, and not its staging table.
 func (p *Plan) addHooksBeforeBegin(h hooks) {
 	outside := p.Job.Table.Name
 	if !p.Job.Table.Exists {

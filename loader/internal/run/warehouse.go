@@ -8,10 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stagelift/stagelift/loader/internal/format"
 	"github.com/stagelift/stagelift/loader/internal/inspect"
 	"github.com/stagelift/stagelift/loader/internal/progress"
-	"github.com/stagelift/stagelift/loader/internal/words"
 	"github.com/stagelift/stagelift/session"
 )
 
@@ -72,23 +70,6 @@ func batch(items []*inspect.Item, slots int) [][]*inspect.Item {
 		parts, bytes = parts+len(it.Parts), bytes+it.Size
 	}
 	return append(batches, items[start:])
-}
-
-// adviseOnCost warns of files that keep a warehouse busy with little.
-func (p *Plan) adviseOnCost() {
-	if len(p.Items) == 0 {
-		return
-	}
-	total := inspect.Size(p.Items)
-	if average := total / int64(len(p.Items)); len(p.Items) >= 1000 && average < 1<<20 {
-		p.warn("%s of about %s each: most of the warehouse's time goes on opening tiny files; 100 to 250 MB a file is cheapest", words.Count(len(p.Items), "file"), words.Bytes(average))
-	}
-	largest := slices.MaxFunc(p.Items, func(a, b *inspect.Item) int {
-		return cmp.Compare(a.Size/int64(len(a.Parts)), b.Size/int64(len(b.Parts)))
-	})
-	if slots := int64(p.Warehouse.slots()); len(largest.Parts) == 1 && largest.Size > 1<<30 && largest.Size > 2*total/slots && largest.Shape.Kind != format.Parquet {
-		p.warn("%s is one huge file (%s): one of the warehouse's %d load slots reads it while the others idle; split it, or use a smaller warehouse", largest.Path, words.Bytes(largest.Size), slots)
-	}
 }
 
 // warehouseTime adds up the steps that sent a query, a COPY or DML.
