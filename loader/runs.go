@@ -22,6 +22,7 @@ type RunInfo struct {
 	Files, FilesLoaded int
 }
 
+// alive reports whether a run has no end and this machine is loading its table now.
 func (l *Loader) alive(r *journal.Run) bool {
 	name, err := session.ParseName(r.Table)
 	return err == nil && r.End == nil && run.Alive(l.env, name)
@@ -81,9 +82,22 @@ func (l *Loader) Resume(ctx context.Context, id string, p *Progress) (*Job, erro
 	}
 	job, err := l.Open(ctx, Request{Model: m, Only: only}, p)
 	if err == nil && !finished && job.j.Query == nil && len(job.j.Set.Items) == 0 && !job.j.Lacking {
-		err = r.Writer.Add(journal.Entry{End: &journal.End{At: time.Now(), Status: run.OK, FilesLoaded: len(r.Files)}})
+		err = conclude(r)
 	}
 	return job, err
+}
+
+// conclude ends the journal of a run that was cut off with nothing left to load.
+func conclude(r *journal.Run) error {
+	files := r.Loaded
+	if r.Unsettled != nil {
+		files = slices.Concat(files, r.Unsettled.Files)
+	}
+	end := &journal.End{At: time.Now(), Status: run.OK, FilesLoaded: len(files)}
+	for _, f := range files {
+		end.RowsLoaded += f.Rows
+	}
+	return r.Writer.Add(journal.Entry{End: end})
 }
 
 // Undo takes one run back. Its Summary and SQL say how.
