@@ -67,7 +67,7 @@ func TestExploreCoversLoadedFilesAndSaysWhatItLacks(t *testing.T) {
 			r.must(err)
 			r.answers(d, loader.Query{SQL: "select sum(n), sum(v) from files"}, 1, want, false)
 			if want == "3|5" {
-				r.says(d.Notes, "read as NULL: 1 in V", "c.csv.gz: left out")
+				r.says(d.Notes, "read as NULL: 1 in V", "left out as unreadable: c.csv.gz")
 			}
 			r.write("b.csv", "n,v\n2,many\n", "c.csv.gz", "\x1f\x8b\x08 damaged")
 		}

@@ -50,11 +50,17 @@ func (j *Job) Differences(ctx context.Context) ([]string, error) {
 	if len(misfits) > 0 {
 		notes = append(notes, "values that do not fit their column read as NULL: "+words.List(misfits))
 	}
-	if broken := inspect.Filter(j.Set.Items, func(it *inspect.Item) bool { return it.Fault != nil }); len(broken) > 0 {
-		notes = append(notes, fmt.Sprintf("%s: left out as unreadable (%s)", words.List(inspect.Paths(broken)), broken[0].Fault.What))
+	var unreadable []string
+	for _, it := range j.Set.Items {
+		if it.Fault != nil {
+			unreadable = append(unreadable, it.Path+" ("+it.Fault.What+")")
+		}
+	}
+	if len(unreadable) > 0 {
+		notes = append(notes, "left out as unreadable: "+words.List(unreadable))
 	}
 	if ragged := inspect.Filter(j.Broken(), (*inspect.Item).Readable); len(ragged) > 0 {
-		notes = append(notes, words.List(inspect.Paths(ragged))+": some rows have the wrong number of fields; missing ones read as NULL")
+		notes = append(notes, "some rows have the wrong number of fields, and missing ones read as NULL: "+words.List(inspect.Paths(ragged)))
 	}
 	for i, c := range j.Columns {
 		if c.Question != "" {
