@@ -20,7 +20,7 @@ func TestMapProfilesTheSelectedColumn(t *testing.T) {
 	c.sees("25%        2", "100 – 139", "100, 101, 102", "tallest: 4 rows", "█")
 	c.holdAt("GROUP BY 1 ORDER BY 2 DESC", "down")
 	c.press("down")
-	c.sees("╭ PRICE", "tallest")
+	c.sees("╭─ PRICE", "tallest")
 	c.lacks("top values")
 	c.press("k")
 	c.sees("top values", "20 ▇", "10 ▇")
