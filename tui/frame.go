@@ -13,6 +13,8 @@ import (
 
 const minWidth, minHeight = 60, 16
 
+func init() { theme.HonourNoColor() }
+
 func (r *root) tooSmall() bool { return r.width < minWidth || r.height < minHeight }
 
 func (r *root) View() string {
@@ -21,8 +23,7 @@ func (r *root) View() string {
 		return ""
 	}
 	if r.tooSmall() {
-		text := fmt.Sprintf("The window is too small: %dx%d. stagelift needs %dx%d.", w, h, minWidth, minHeight)
-		return strings.Join(widget.Block(widget.Wrap(theme.Warning, text, w), w, h), "\n")
+		return strings.Join(widget.Block(r.plea(), w, h), "\n")
 	}
 	body := widget.Block(r.app.Top().View(w, h-2), w, h-2)
 	if r.app.Dialog != nil {
@@ -31,6 +32,17 @@ func (r *root) View() string {
 	lines := append([]string{r.header()}, body...)
 	footer := r.footer() // A long notice takes the last lines of the body.
 	return strings.Join(append(lines[:h-len(footer)], footer...), "\n")
+}
+
+// plea stands in for every screen while the window is too small.
+func (r *root) plea() []string {
+	w, h := r.width, r.height
+	lines := append(widget.Wrap(theme.Warning.Bold(true), fmt.Sprintf("The window is too small: %dx%d.", w, h), w),
+		widget.Wrap(theme.Dim, fmt.Sprintf("stagelift needs %dx%d.", minWidth, minHeight), w)...)
+	if r.app.Loading {
+		lines = append(lines, widget.Loading("The load goes on"))
+	}
+	return widget.Centre(lines, w, h)
 }
 
 // header says where writes would go, and how far along the user is.
@@ -71,9 +83,12 @@ func (r *root) header() string {
 
 func trail(current string) string {
 	steps := []string{"Browse", "Map", "Review", cmp.Or(app.When(current == "Result", current), "Run")}
+	at := slices.Index(steps, current)
 	for i, step := range steps {
-		if steps[i] = theme.Dim.Render(step); step == current {
-			steps[i] = theme.Title.Render(step)
+		if i == at {
+			steps[i] = theme.Title.Underline(true).Render(step)
+		} else if i > at {
+			steps[i] = theme.Dim.Render(step)
 		}
 	}
 	return strings.Join(steps, theme.Border.Render(" › ")) + " "
@@ -90,11 +105,11 @@ func (r *root) footer() []string {
 		if a.Notice.Refusal {
 			lines = widget.Bullet(theme.Warning, "!", a.Notice.Text, w)
 		}
-		return widget.Indent(lines[:min(len(lines), 4)])
+		return widget.Indent(lines[:min(len(lines), r.height/2)])
 	case a.Dialog != nil:
 		return []string{hints(a.Dialog.Hints(), w)}
 	}
-	help := hints([]app.Binding{{Keys: "?", Hint: "help"}}, w)
+	help := hints([]app.Binding{{Keys: ":", Hint: app.When(r.width >= 120, "commands")}, {Keys: "?", Hint: "help"}}, w)
 	return []string{widget.Spread(hints(append(a.Top().Bindings(), r.globalKeys()...), w-widget.Width(help)), help, r.width)}
 }
 

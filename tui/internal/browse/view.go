@@ -3,7 +3,9 @@ package browse
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/dustin/go-humanize"
@@ -16,26 +18,83 @@ import (
 
 // View implements app.Screen. A narrow window stacks the preview under the lists.
 func (s *Screen) View(w, h int) []string {
-	if w >= 130 {
-		const placesWidth = 24
-		if s.focus == onPreview {
-			return widget.Beside(s.middle(46, h), s.previewPane(w-46, h))
-		}
-		files := min((w-placesWidth)*42/100, 70)
-		return widget.Beside(s.placesPane(placesWidth, h), s.middle(files, h), s.previewPane(w-placesWidth-files, h))
+	if w >= 110 {
+		side := min(max(w*38/100, 50), 66)
+		return widget.Beside(s.sidebar(side, h), s.previewPane(w-side, h))
 	}
 	if s.focus == onPreview {
 		return s.previewPane(w, h)
 	}
 	top, left := h*12/22, min(w/4+1, 24)
+	if s.focus != onFormat && s.entries != nil { // A short list leaves its room to the preview.
+		top = min(top, max(len(s.entries), len(s.places), 5)+2)
+	}
 	return append(widget.Beside(s.placesPane(left, top), s.middle(w-left, top)), s.previewPane(w, h-top)...)
+}
+
+// sidebar stacks the stages, the files and, in the room that those leave, the selected entry.
+func (s *Screen) sidebar(w, h int) []string {
+	const leastDetail = 7
+	top := min(max(len(s.places), 3)+2, h/3)
+	if s.placesErr != nil {
+		top = h / 3
+	}
+	files := max(len(s.entries), 6) + 2
+	if s.focus == onFormat || s.selected() == nil || h-top-files < leastDetail {
+		return append(s.placesPane(w, top), s.middle(w, h-top)...)
+	}
+	return slices.Concat(s.placesPane(w, top), s.filesPane(w, files, false), s.detailPane(*s.selected(), w, h-top-files))
+}
+
+// detailPane says what is known of an entry, and shows the first files inside a folder.
+func (s *Screen) detailPane(e entry, w, h int) []string {
+	iw, ih := widget.Inner(w, h)
+	sign, word, style := e.state()
+	inside := s.filesFrom(s.dir+e.name, ih)
+	lines := widget.Field("Size", app.When(!e.more, widget.Dots(widget.Size(e.size), app.When(!e.isFile(), e.count()))))
+	if e.isFile() && len(inside) > 0 && !inside[0].Modified.IsZero() {
+		lines = append(lines, widget.Field("Modified", inside[0].Modified.Local().Format(time.DateTime))...)
+	}
+	if e.isFile() || e.isFolder() {
+		lines = append(lines, widget.Field("Status", app.When(word != "", style.Render(sign+" "+word)))...)
+	}
+	if e.reason != "" {
+		lines = slices.Concat(lines, []string{""}, widget.Wrap(theme.Dim, e.reason, iw))
+	}
+	pane := widget.Pane{Title: cmp.Or(e.name, "This folder")}
+	if e.isFile() || len(inside) == 0 {
+		return pane.Draw(lines, w, h)
+	}
+	lines = append(lines, "")
+	if room := ih - len(lines); len(inside) > room {
+		inside, pane.Foot = inside[:room], "first "+widget.Count(room, "file")
+	}
+	for _, f := range inside {
+		name := widget.CutLeft(widget.Clean(f.Path[len(s.dir+e.name):]), iw-9)
+		lines = append(lines, widget.Spread(name, theme.Dim.Render(widget.Size(f.Size)), iw))
+	}
+	return pane.Draw(lines, w, h)
+}
+
+// filesFrom returns the first n listed files whose paths begin with prefix. The disk has no listing.
+func (s *Screen) filesFrom(prefix string, n int) []loader.File {
+	if s.listing == nil || s.place.source == "" {
+		return nil
+	}
+	files := s.listing.Files
+	start, _ := slices.BinarySearchFunc(files, prefix, func(f loader.File, path string) int { return strings.Compare(f.Path, path) })
+	end := start
+	for end < min(start+n, len(files)) && strings.HasPrefix(files[end].Path, prefix) {
+		end++
+	}
+	return files[start:end]
 }
 
 func (s *Screen) middle(w, h int) []string {
 	if s.focus == onFormat {
 		return s.formatPane.View(s.format(), s.preview.Detected(), w, h)
 	}
-	return s.filesPane(w, h)
+	return s.filesPane(w, h, true)
 }
 
 func (s *Screen) previewPane(w, h int) []string {
@@ -61,7 +120,7 @@ func (s *Screen) placesPane(w, h int) []string {
 	} else if s.placesErr != nil {
 		lines = append(lines, widget.Problem(s.placesErr, iw)...)
 	}
-	return widget.Pane{Title: "Stages", Focused: s.focus == onPlaces}.Draw(lines, w, h)
+	return widget.Pane{Title: "Stages", Focused: s.focus == onPlaces, Scroll: s.placeCursor.Extent()}.Draw(lines, w, h)
 }
 
 // title is the open folder, with a stage under its short name.
@@ -76,7 +135,8 @@ func (s *Screen) title() string {
 	return title
 }
 
-func (s *Screen) filesPane(w, h int) []string {
+// filesPane lists the folder. Alone, with no detail pane, it gives the reason for the selected file's status.
+func (s *Screen) filesPane(w, h int, alone bool) []string {
 	pane := widget.Pane{Title: s.title(), Focused: s.focus == onFiles}
 	iw, ih := widget.Inner(w, h)
 	n := s.filter.Len(len(s.entries))
@@ -84,7 +144,7 @@ func (s *Screen) filesPane(w, h int) []string {
 	switch {
 	case s.place == nil:
 	case s.listErr != nil:
-		lines = widget.Problem(s.listErr, iw)
+		lines = widget.Failed(s.listErr, iw, ih)
 	case s.entries == nil && s.listTask.Busy():
 		count, names := s.arrivals.sample()
 		lines = []string{widget.Loading("Listing" + app.When(count > 0, ": "+widget.Count(count, "file")+" so far"))}
@@ -92,27 +152,28 @@ func (s *Screen) filesPane(w, h int) []string {
 			lines = append(lines, "    "+theme.Dim.Render(widget.Clean(name)))
 		}
 	case s.entries == nil && s.folderTask.Busy():
-		lines = []string{widget.Loading("Reading the folder")}
+		lines = widget.Waiting("Reading the folder", iw, ih)
 	case s.entries == nil:
-		lines = widget.Wrap(theme.Dim, "There are no files in "+s.here()+". Press h to go out, or O to open another path.", iw)
+		lines = widget.Empty("There are no files in "+s.here()+".", "Press h to go out, or O to open another path.", iw, ih)
 	case n == 0:
-		lines = widget.Wrap(theme.Dim, "No files in "+s.here()+` match "`+s.filter.Text+`". Press esc to clear the filter.`, iw)
+		lines = widget.NoMatch("No files in "+s.here()+` match "`+s.filter.Text+`".`, iw, ih)
 	default:
-		pane.Foot = s.foot(n)
+		pane.Foot = s.foot(n, alone)
 		lines = s.cursor.Lines(n, ih, func(i int) string {
 			return widget.Row(s.line(s.filter.Index(i), iw-2), iw, i == s.cursor.At, s.focus == onFiles)
 		})
+		pane.Scroll = s.cursor.Extent()
 	}
 	return pane.Draw(lines, w, h)
 }
 
-func (s *Screen) foot(shown int) string {
+func (s *Screen) foot(shown int, withReason bool) string {
 	whole := s.entries[0]
 	parts := []string{whole.count(), widget.Size(whole.size), app.When(whole.tally.fresh > 0, humanize.Comma(int64(whole.tally.fresh))+" new")}
 	if s.filter.Text != "" {
 		parts = []string{fmt.Sprintf("/%s: %d of %d", s.filter.Text, shown, len(s.entries)-1)}
 	}
-	if e := s.selected(); e != nil && e.reason != "" {
+	if e := s.selected(); withReason && e != nil && e.reason != "" {
 		parts = []string{e.reason}
 	}
 	compared := s.ledger.covers(s.here())
@@ -162,15 +223,19 @@ func (s *Screen) line(i, w int) string {
 	case e.status == loader.StatusIgnored:
 		name = theme.Dim.Render(name)
 	}
-	if !e.isFile() && w >= 44 {
+	compared := s.ledger.listing != nil && s.ledger.covers(s.here())
+	if !e.isFile() && (w >= 50 || w >= 42 && !compared) {
 		facts = e.count() + " " + facts
 	}
 	facts = theme.Dim.Render(facts)
-	if s.ledger.listing != nil && s.ledger.covers(s.here()) {
+	if compared {
 		if e.name == "" && !strings.HasPrefix(s.here(), s.ledger.folder) {
 			sign, word = " ", "" // Only one of its folders was compared.
 		}
 		facts += " " + style.Render(widget.Right(word, max(len(word), 7)))
+	}
+	if sign == " " && !e.isFile() {
+		sign, style = cmp.Or(app.When(e.isFolder(), "▸"), "▾"), theme.Dim
 	}
 	return widget.Spread(style.Render(sign)+" "+name, facts, w)
 }

@@ -2,7 +2,12 @@ package history
 
 import (
 	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"time"
 
+	"github.com/charmbracelet/lipgloss"
 	"github.com/dustin/go-humanize"
 
 	"github.com/stagelift/stagelift/loader"
@@ -15,36 +20,83 @@ const timeLayout = "2006-01-02 15:04"
 
 // View implements app.Screen.
 func (s *Screen) View(w, h int) []string {
-	iw, _ := widget.Inner(w, h)
+	iw, ih := widget.Inner(w, h)
 	pane := widget.Pane{Title: "History of " + s.table, Focused: true}
 	switch {
 	case s.task.Busy():
-		return pane.Draw([]string{widget.Loading("Reading the history")}, w, h)
+		return pane.Draw(widget.Waiting("Reading the history", iw, ih), w, h)
 	case s.err != nil:
-		return pane.Draw(widget.Problem(s.err, iw), w, h)
+		return pane.Draw(widget.Failed(s.err, iw, ih), w, h)
 	case len(s.events) == 0:
-		return pane.Draw(widget.Wrap(theme.Dim, "No load of "+s.table+" is on record. Press esc to choose files for it.", iw), w, h)
+		return pane.Draw(widget.Empty("No load of "+s.table+" is on record.", "Press esc to choose files for it.", iw, ih), w, h)
 	}
-	below := max(h/4, 5)
-	h -= below
-	pane.Foot = widget.Count(len(s.events), "load")
+	e := s.events[s.cursor.At]
+	side := 0
+	if w >= 110 {
+		side = w / 2
+	}
+	detail := details(e, iw-side)
+	top := h - min(max(len(detail), 5)+2, h/2)
+	if side > 0 {
+		top = min(max(len(s.events)+3, h/3), h*3/5)
+	}
 	lines := []string{"  " + theme.Dim.Render(columns("When", "  Status", "Kind", "Files", "Rows", "Rejected", "By"))}
-	lines = append(lines, s.cursor.Lines(len(s.events), h-3, func(i int) string {
+	lines = append(lines, s.cursor.Lines(len(s.events), top-3, func(i int) string {
 		return widget.Row(row(s.events[i], iw), iw, i == s.cursor.At, true)
 	})...)
-	e := s.events[s.cursor.At]
-	title := widget.Dots(app.When(e.Run != "", "run "+e.Run), app.When(e.QueryID != "", "query "+e.QueryID))
-	detail := widget.Wrap(theme.Plain, cmp.Or(e.Detail, widget.Count(e.Rows, "row")+" from "+widget.Count(e.Files, "file")), iw)
-	return append(pane.Draw(lines, w, h), widget.Pane{Title: cmp.Or(title, e.Kind), Foot: app.When(e.By != "", "by "+e.By)}.Draw(detail, w, below)...)
+	pane.Foot, pane.Scroll = widget.Count(len(s.events), "load"), s.cursor.Extent()
+	below := widget.Pane{Title: cmp.Or(app.When(e.Run != "", "run "+e.Run), e.Kind)}.Draw(detail, w-side, h-top)
+	if side > 0 {
+		below = widget.Beside(below, s.chartPane(side, h-top))
+	}
+	return append(pane.Draw(lines, w, top), below...)
+}
+
+// chartPane draws the rows of the loads around the cursor, oldest first, so that an odd one stands out.
+func (s *Screen) chartPane(w, h int) []string {
+	iw, ih := widget.Inner(w, h)
+	each := min(max(iw/len(s.events), 2), 9)
+	first := max(min(s.cursor.At-iw/each/2, len(s.events)-iw/each), 0)
+	shown := s.events[first:min(first+iw/each, len(s.events))]
+	most := slices.MaxFunc(shown, func(a, b loader.Event) int { return cmp.Compare(a.Rows, b.Rows) }).Rows
+	lines, eighths := make([]string, ih), []rune(" ▁▂▃▄▅▆▇█")
+	for i, e := range slices.Backward(shown) {
+		sign, signStyle := look(e)
+		style := theme.Border
+		if first+i == s.cursor.At {
+			style, signStyle = theme.Accent, signStyle.Reverse(true)
+		}
+		height := int(math.Ceil(float64(e.Rows) / float64(max(most, 1)) * float64(8*(ih-1))))
+		for level := range ih - 1 {
+			lines[ih-2-level] += style.Render(strings.Repeat(string(eighths[min(max(height-8*level, 0), 8)]), each-1)) + " "
+		}
+		lines[ih-1] += signStyle.Render(widget.Fit(widget.Spaces((each-2)/2)+sign, each-1)) + " "
+	}
+	return widget.Pane{Title: "Rows by load", Foot: "oldest first · tallest: " + widget.Count(most, "row")}.Draw(lines, w, h)
+}
+
+func details(e loader.Event, w int) []string {
+	lines := slices.Concat(
+		widget.Field("Status", status(e)),
+		widget.Field("When", e.At.Local().Format(time.DateTime)),
+		widget.Field("Loaded", widget.Dots(widget.Count(e.Rows, "row")+" from "+widget.Count(e.Files, "file"),
+			app.When(e.Rejected > 0, widget.Count(e.Rejected, "row")+" rejected"))),
+		widget.Field("By", widget.Clean(e.By)),
+		widget.Field("Query id", widget.Clean(e.QueryID)))
+	name := "Detail"
+	for _, line := range widget.Wrap(theme.Plain, e.Detail, w-10) {
+		lines, name = append(lines, widget.Field(name, line)...), ""
+	}
+	return lines
 }
 
 func columns(when, status, kind, files, rows, rejected, by string) string {
 	return widget.Fit(when, 18) + widget.Fit(status, 14) + widget.Fit(kind, 4) +
-		widget.Right(files, 7) + widget.Right(rows, 12) + widget.Right(rejected, 9) + "  " + by
+		widget.Right(files, 7) + widget.Right(rows, 12) + widget.Right(rejected, 10) + "  " + by
 }
 
-func row(e loader.Event, w int) string {
-	sign, style := "–", theme.Warning
+func look(e loader.Event) (sign string, style lipgloss.Style) {
+	sign, style = "–", theme.Warning
 	switch e.Status {
 	case "ok", "nothing_new":
 		sign, style = "✓", theme.Success
@@ -55,7 +107,16 @@ func row(e loader.Event, w int) string {
 	case "undone":
 		style = theme.Dim
 	}
-	line := columns(e.At.Local().Format(timeLayout), style.Render(sign+" "+widget.Clean(e.Status)), widget.Clean(e.Kind),
+	return sign, style
+}
+
+func status(e loader.Event) string {
+	sign, style := look(e)
+	return style.Render(sign + " " + widget.Clean(e.Status))
+}
+
+func row(e loader.Event, w int) string {
+	line := columns(theme.Time.Render(e.At.Local().Format(timeLayout)), status(e), widget.Clean(e.Kind),
 		humanize.Comma(int64(e.Files)), humanize.Comma(e.Rows), app.When(e.Rejected > 0, humanize.Comma(e.Rejected)), widget.Clean(e.By))
 	if w < 110 {
 		return line

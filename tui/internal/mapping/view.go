@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/dustin/go-humanize"
 
 	"github.com/stagelift/stagelift/loader"
 	"github.com/stagelift/stagelift/session"
+	"github.com/stagelift/stagelift/tui/internal/app"
 	"github.com/stagelift/stagelift/tui/internal/theme"
 	"github.com/stagelift/stagelift/tui/internal/widget"
 )
@@ -19,17 +21,20 @@ import (
 // View implements app.Screen.
 func (s *Screen) View(w, h int) []string {
 	d := s.draft
-	lines := []string{s.heading(w)}
 	if d.Job == nil {
 		iw, ih := widget.Inner(w, h-1)
-		var problem []string
+		var lines, problem []string
+		if d.Busy() {
+			lines = []string{widget.Loading("Reading the files"), ""}
+		}
 		if d.Err != nil {
 			problem = append([]string{""}, widget.Problem(d.Err, iw)...)
 		}
-		steps := widget.Steps(d.Progress.Steps(), min(iw, 110), max(ih-len(problem), 1))
+		steps := widget.Steps(d.Progress.Steps(), iw, max(ih-len(lines)-len(problem), 1))
 		pane := widget.Pane{Title: d.Model.Source, Foot: "nothing is written before Review", Focused: true}
-		return append(lines, pane.Draw(append(steps, problem...), w, h-1)...)
+		return append([]string{s.heading(w)}, pane.Draw(slices.Concat(lines, steps, problem), w, h-1)...)
 	}
+	lines := []string{s.heading(w)}
 	if d.Err != nil {
 		problem := widget.Problem(d.Err, w-2)
 		lines = append(lines, widget.Indent(problem[:min(len(problem), h/4)])...)
@@ -41,13 +46,46 @@ func (s *Screen) View(w, h int) []string {
 		return append(lines, s.result(w, h)...)
 	}
 	if s.mapping.Files == 0 {
-		iw, _ := widget.Inner(w, h)
-		text := "There is nothing new to load into " + s.mapping.Table + ".\n\nPress enter to see why, or m to append or overwrite instead."
-		return append(lines, widget.Pane{Title: "Columns", Focused: true}.Draw(widget.Wrap(theme.Plain, text, iw), w, h)...)
+		iw, ih := widget.Inner(w, h)
+		return append(lines, widget.Pane{Title: "Columns", Focused: true}.Draw(s.nothing(iw, ih), w, h)...)
 	}
 	top := min(max(len(s.rows)+5, 8), h-max(h/3, 6))
-	side := max(w/4, 28)
-	return slices.Concat(lines, s.columns(w, top), widget.Beside(s.result(w-side, h-top), s.chartPane(side, h-top)))
+	side := min(max(w*3/10, 28), 64)
+	return slices.Concat(lines, s.columns(w, top), widget.Beside(s.result(w-side, h-top), s.sidebar(side, h-top)))
+}
+
+// nothing says why there is no file to load. That is good news only if none was left out.
+func (s *Screen) nothing(w, h int) []string {
+	if !s.mapping.Exists {
+		return widget.Empty("No file here can be loaded into "+s.mapping.Table+".", "Press enter to see why, or esc to choose other files or another format.", w, h)
+	}
+	say := widget.Fine
+	if len(s.mapping.Warnings) > 0 {
+		say = widget.Empty
+	}
+	return say("There is nothing new to load into "+s.mapping.Table+".", "Press enter to see why, or m to append or overwrite instead.", w, h)
+}
+
+// sidebar has the selected column's chart and, in a tall window, its figures in full.
+func (s *Screen) sidebar(w, h int) []string {
+	const profileHeight, leastChart = 6, 12
+	r := s.selected()
+	if r == nil || r.kind != mapped || h < profileHeight+leastChart {
+		return s.chartPane(w, h)
+	}
+	p, ok := s.profiles[s.profileKey(r.Column)]
+	var lines []string
+	if ok && p.Rows > 0 {
+		style := widget.TypeStyle(r.Type)
+		value := func(text string) string { return app.When(text != "", style.Render(widget.Clean(text))) }
+		lines = slices.Concat(
+			widget.Field("Distinct", humanize.Comma(p.Distinct)+theme.Dim.Render(" in "+widget.Count(p.Rows, "row"))),
+			widget.Field("Nulls", humanize.Comma(p.Nulls)+theme.Dim.Render(" · "+share(p.Nulls, p.Rows))),
+			widget.Field("Least", value(p.Min)), widget.Field("Greatest", value(p.Max)))
+	} else if s.profileTask.Busy() {
+		lines = []string{widget.Loading("Profiling")}
+	}
+	return append(widget.Pane{Title: "Profile"}.Draw(lines, w, profileHeight), s.chartPane(w, h-profileHeight)...)
 }
 
 func (s *Screen) heading(w int) string {
@@ -71,10 +109,13 @@ func (s *Screen) heading(w int) string {
 }
 
 // layout holds the width of each field of a row. One with no room, or nothing to say, has 0.
-type layout struct{ origin, name, kind, files, values, samples int }
+type layout struct{ origin, name, kind, files, distinct, values, samples int }
 
 func (s *Screen) layout(w int) layout {
-	l := layout{origin: len("File column"), name: len("Table column"), kind: len("Type")}
+	l := layout{origin: len("File column"), name: len("Table column"), kind: len("Type"), distinct: len(" Distinct")}
+	for _, p := range s.profiles {
+		l.distinct = max(l.distinct, len(humanize.Comma(p.Distinct))+1)
+	}
 	for _, r := range s.rows {
 		l.origin = max(l.origin, r.originWidth)
 		l.name, l.kind = max(l.name, r.nameWidth), max(l.kind, len(r.Type))
@@ -89,6 +130,9 @@ func (s *Screen) layout(w int) layout {
 	if w >= 140 {
 		l.samples = 24
 	}
+	if w >= 180 { // Room for two timestamps.
+		l.values, l.samples = 41, 36
+	}
 	return l
 }
 
@@ -98,7 +142,7 @@ type facts struct{ files, nulls, distinct, values, samples string }
 func (l layout) line(sign, origin, arrow, name, kind string, f facts, note string) string {
 	optional := func(text string, w int) string { return widget.Fit(text, w) + widget.Spaces(min(w, 2)) }
 	return sign + " " + widget.Fit(origin, l.origin) + " " + arrow + " " + widget.Fit(name, l.name) + "  " + widget.Fit(kind, l.kind) +
-		widget.Right(f.files, l.files) + widget.Right(f.nulls, 6) + widget.Right(f.distinct, 9) + "  " + optional(f.values, l.values) + optional(f.samples, l.samples) + note
+		widget.Right(f.files, l.files) + widget.Right(f.nulls, 6) + widget.Right(f.distinct, l.distinct) + "  " + optional(f.values, l.values) + optional(f.samples, l.samples) + note
 }
 
 func (s *Screen) columns(w, h int) []string {
@@ -108,11 +152,11 @@ func (s *Screen) columns(w, h int) []string {
 	lines = append(lines, s.cursor.Lines(n, ih-3, func(i int) string {
 		return widget.Row(s.line(l, s.rows[s.filter.Index(i)]), iw, i == s.cursor.At, true)
 	})...)
-	pane := widget.Pane{Title: "Columns", Foot: fmt.Sprintf("%d of %d", min(s.cursor.At+1, n), n), Focused: true}
+	pane := widget.Pane{Title: "Columns", Foot: fmt.Sprintf("%d of %d", min(s.cursor.At+1, n), n), Focused: true, Scroll: s.cursor.Extent()}
 	if s.filter.Text != "" {
 		pane.Foot = widget.Dots(pane.Foot, "/"+s.filter.Text)
 		if n == 0 {
-			lines = widget.Wrap(theme.Dim, `No column matches "`+s.filter.Text+`". Press esc to clear the filter.`, iw)
+			lines = widget.NoMatch(`No column matches "`+s.filter.Text+`".`, iw, ih)
 		}
 	}
 	if r := s.selected(); r != nil {
@@ -152,13 +196,13 @@ func (s *Screen) line(l layout, r row) string {
 		f.files = theme.Warning.Render(fmt.Sprintf("%d/%d", r.Files, r.Files+len(r.Missing)))
 	}
 	if p, ok := s.profiles[s.profileKey(r.Column)]; ok && p.Rows > 0 {
-		f.nulls, f.distinct, f.values = theme.Dim.Render(share(p.Nulls, p.Rows)), theme.Dim.Render(strconv.FormatInt(p.Distinct, 10)), span(p, l.values)
+		f.nulls, f.distinct, f.values = theme.Dim.Render(share(p.Nulls, p.Rows)), theme.Dim.Render(humanize.Comma(p.Distinct)), span(p, l.values)
 	}
 	noteStyle := style
 	if sign == "✓" {
 		noteStyle = theme.Dim
 	}
-	return l.line(style.Render(sign), origin, theme.Dim.Render("→"), theme.Strong.Render(name), theme.Accent.Render(widget.Clean(r.Type)),
+	return l.line(style.Render(sign), origin, theme.Dim.Render("→"), theme.Strong.Render(name), widget.TypeStyle(r.Type).Render(widget.Clean(r.Type)),
 		f, noteStyle.Render(widget.Clean(note)))
 }
 
@@ -170,12 +214,21 @@ func share(part, whole int64) string {
 	return fmt.Sprintf("%d%%", part*100/whole)
 }
 
-// span shows the least and the greatest value in w cells.
+// span shows the least and the greatest value in w cells. Timestamps that do not fit show their dates.
 func span(p loader.ColumnProfile, w int) string {
 	if p.Min == p.Max {
 		return widget.Clean(p.Min)
 	}
-	return widget.Cut(widget.Clean(p.Min), (w-3)/2) + " – " + widget.Cut(widget.Clean(p.Max), (w-3)/2)
+	end := func(value string) string {
+		room := (w - 3) / 2
+		if date, _, _ := strings.Cut(value, " "); len(value) > room {
+			if _, err := time.Parse(time.DateOnly, date); err == nil {
+				value = date
+			}
+		}
+		return widget.Cut(widget.Clean(value), room)
+	}
+	return end(p.Min) + " – " + end(p.Max)
 }
 
 // detail says in full what the selected row has no room for.
@@ -204,10 +257,11 @@ func (s *Screen) result(w, h int) []string {
 	iw, ih := widget.Inner(w, h)
 	pane := widget.Pane{Title: "Result", Foot: "first rows; a misfit value shows as NULL", Focused: s.inResult}
 	lines := s.sample.Draw(iw, ih, s.inResult)
+	pane.Scroll = s.sample.Cursor.Extent()
 	switch {
 	case s.draft.Busy() || s.sampleTask.Busy():
 		if pane.Foot = "redrawing…"; len(lines) == 0 {
-			lines = []string{widget.Loading("Reading the first rows")}
+			lines = widget.Waiting("Reading the first rows", iw, ih)
 		}
 	case s.question() != nil:
 		lines = widget.Bullet(theme.Warning, "?", s.question().Name+": "+s.question().Question+" Press enter to answer.", iw)

@@ -17,7 +17,7 @@ import (
 
 // View implements app.Screen.
 func (s *Screen) View(w, h int) []string {
-	iw, _ := widget.Inner(w, h)
+	iw, ih := widget.Inner(w, h)
 	pane := widget.Pane{Title: "Check", Foot: "a check writes nothing", Focused: true}
 	switch {
 	case s.editing():
@@ -25,26 +25,49 @@ func (s *Screen) View(w, h int) []string {
 	case s.busy() && (s.load.Draft != nil || s.report == nil):
 		return view.Working("Check", "Checking every row", s.progress, w, h)
 	case len(s.causes) == 0 && s.err != nil:
-		return pane.Draw(widget.Problem(s.err, iw), w, h)
+		return pane.Draw(widget.Failed(s.err, iw, ih), w, h)
 	case len(s.causes) == 0:
-		return pane.Draw(widget.Bullet(theme.Success.Bold(true), "✓", "No bad rows in "+widget.Count(s.report.Files, "file")+".", iw), w, h)
+		return pane.Draw(widget.Fine("No bad rows in "+widget.Count(s.report.Files, "file")+".", "Press esc to go back.", iw, ih), w, h)
 	}
 	list := s.cursor.Lines(len(s.causes), max(h/5, 2), func(i int) string { return s.causeRow(i, iw) })
-	lines := widget.Pane{Title: s.headline(), Focused: true}.Draw(list, w, len(list)+2)
+	lines := widget.Pane{Title: s.headline(), Focused: true, Scroll: s.cursor.Extent()}.Draw(list, w, len(list)+2)
 	h -= len(lines)
 
-	p, fixes := s.problem(), s.fixLines(w-2)
-	fixes = fixes[:min(len(fixes), h/3)]
-	h -= len(fixes)
+	fixWidth := w
+	if w >= 110 {
+		fixWidth = w / 2
+	}
+	fixes := s.fixLines(fixWidth - 4)
+	p, room := s.problem(), h-min(len(fixes)+2, h/2)
 	words := explain(p, iw)
-	words = words[:min(len(words), max(h-5, 1))]
-	raw := s.excerpt.draw(iw, max(h-3-len(words), 2))
-	if len(raw) > 0 {
+	words = words[:min(len(words), max(room-4, 1))]
+	raw := s.excerpt.draw(iw, max(room-3-len(words), 2))
+	if len(raw) > 0 && len(raw)+len(words)+2 < room {
 		raw = append(raw, "")
 	}
 	body := append(raw, words...)
 	record := widget.Pane{Title: p.Place(), Foot: fmt.Sprintf("%d of %d", s.at+1, len(s.causes[s.cursor.At].Problems))}
-	return slices.Concat(lines, record.Draw(body, w, min(h, len(body)+2)), widget.Indent(fixes))
+	room = min(room, len(body)+2)
+	below := widget.Pane{Title: "Fixes", Foot: app.When(len(s.fixes) > 0, "press its number")}.Draw(fixes, fixWidth, h-room)
+	if fixWidth < w {
+		below = widget.Beside(below, s.placesPane(w-fixWidth, h-room))
+	}
+	return slices.Concat(lines, record.Draw(body, w, room), below)
+}
+
+// placesPane lists where the selected cause occurs, around the problem in view.
+func (s *Screen) placesPane(w, h int) []string {
+	iw, ih := widget.Inner(w, h)
+	all, cursor := s.causes[s.cursor.At].Problems, widget.Cursor{At: s.at}
+	lines := cursor.Lines(len(all), ih, func(i int) string {
+		value := ""
+		if all[i].Value != nil {
+			value = theme.Failure.Render(widget.Cut(widget.Clean(*all[i].Value), iw/3))
+		}
+		place := widget.CutLeft(widget.Clean(all[i].Place()), iw-3-widget.Width(value))
+		return widget.Row(widget.Spread(place, value, iw-2), iw, i == s.at, false)
+	})
+	return widget.Pane{Title: "Where", Foot: app.When(len(all) > 1, "n next · p previous"), Scroll: cursor.Extent()}.Draw(lines, w, h)
 }
 
 func (s *Screen) headline() string {
@@ -92,9 +115,11 @@ func (s *Screen) fixLines(w int) []string {
 		return []string{widget.Loading("Looking for fixes")}
 	case s.err != nil:
 		lines = widget.Problem(s.err, w)
+	case len(s.fixes) == 0:
+		return []string{theme.Dim.Render("There is no ready fix for this.")}
 	}
 	for i, f := range s.fixes {
-		lines = append(lines, " "+theme.Title.Render(strconv.Itoa(i+1))+"  "+widget.Clean(f.Label))
+		lines = append(lines, theme.Title.Render(strconv.Itoa(i+1))+"  "+widget.Clean(f.Label))
 	}
 	return lines
 }

@@ -2,10 +2,12 @@ package review
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/stagelift/stagelift/loader"
 	"github.com/stagelift/stagelift/session"
+	"github.com/stagelift/stagelift/tui/internal/app"
 	"github.com/stagelift/stagelift/tui/internal/theme"
 	"github.com/stagelift/stagelift/tui/internal/view"
 	"github.com/stagelift/stagelift/tui/internal/widget"
@@ -28,22 +30,28 @@ func (s *Screen) View(w, h int) []string {
 		}
 		return widget.Pane{Title: "This load cannot run as it is", Foot: "nothing was written", Focused: true}.Draw(lines, w, h)
 	}
-	lines := s.summary(w-2, h)
-	if w < 120 {
-		lines = widget.Indent(append(lines, s.stepsInline(w-2)...))
-		lines = lines[:min(len(lines), h-5)]
-		return append(lines, s.sqlPane(w, h-len(lines))...)
+	lines := s.summary(iw, h)
+	if w < 110 {
+		lines = append(lines, s.stepsInline(iw)...)
 	}
-	lines = widget.Indent(lines[:min(len(lines), h-5)])
-	h -= len(lines)
-	const stepsWidth = 38
-	steps := widget.Pane{Title: "Steps", Foot: s.plan.Mode}.Draw(s.steps(), stepsWidth, h)
-	return append(lines, widget.Beside(steps, s.sqlPane(w-stepsWidth, h))...)
+	lines = widget.Pane{Title: "Plan", Foot: widget.Dots(s.plan.Mode, "nothing is written yet")}.Draw(lines, w, min(len(lines)+2, h-4))
+	if h -= len(lines); w < 110 {
+		return append(lines, s.sqlPane(w, h)...)
+	}
+	side := max(w/4, 34)
+	return append(lines, widget.Beside(s.sidebar(side, h), s.sqlPane(w-side, h))...)
 }
 
+// summary says what will happen. A load that is bound to stop says why, and the way out.
 func (s *Screen) summary(w, h int) []string {
-	lines := widget.Wrap(theme.Strong, s.plan.Summary, w)
-	if house := s.plan.Warehouse; house.Name != "" && (s.plan.Files > 0 || s.plan.Query) {
+	lines, warnings := widget.Wrap(theme.Strong, s.plan.Summary, w), s.plan.Warnings
+	if stop := s.plan.Stops; stop != nil {
+		warnings = slices.DeleteFunc(slices.Clone(warnings), func(text string) bool { return strings.HasSuffix(text, stop.Error()) })
+		lines = slices.Concat(
+			widget.Bullet(theme.Failure.Bold(true), "✗", s.plan.Summary, w),
+			widget.Bullet(theme.Failure, " ", session.Explain(stop).What, w),
+			widget.Bullet(theme.Plain, "→", "Press c to see the bad rows, and ways to fix or skip them.", w))
+	} else if house := s.plan.Warehouse; house.Name != "" && (s.plan.Files > 0 || s.plan.Query) {
 		lines = append(lines, widget.Wrap(theme.Dim, widget.Dots("On the warehouse "+house.Name, house.Size, strings.ToLower(house.State)), w)...)
 	}
 	if s.draft.Err != nil {
@@ -52,7 +60,23 @@ func (s *Screen) summary(w, h int) []string {
 	if s.plan.Consent != "" {
 		lines = append(lines, widget.Bullet(theme.Failure, "!", s.plan.Consent, w)...)
 	}
-	return append(lines, widget.Warnings(s.plan.Warnings, w, h/4)...)
+	return append(lines, widget.Warnings(warnings, w, h/4)...)
+}
+
+// sidebar has the steps and, if there is room, the columns that they fill.
+func (s *Screen) sidebar(w, h int) []string {
+	steps, columns := s.steps(), s.draft.Model.Columns
+	top := len(steps) + 2
+	if h-top < 5 || len(columns) == 0 {
+		return widget.Pane{Title: "Steps"}.Draw(steps, w, h)
+	}
+	iw, ih := widget.Inner(w, h-top)
+	pane := widget.Pane{Title: "Columns", Foot: app.When(len(columns) > ih, fmt.Sprintf("first %d of %d", ih, len(columns)))}
+	var lines []string
+	for _, c := range columns[:min(len(columns), ih)] {
+		lines = append(lines, widget.Spread(widget.Clean(c.Name), widget.TypeStyle(c.Type).Render(widget.Cut(widget.Clean(c.Type), iw/2)), iw))
+	}
+	return append(widget.Pane{Title: "Steps"}.Draw(steps, w, top), pane.Draw(lines, w, h-top)...)
 }
 
 // steps numbers the steps; those that ran while the files were read are ticked.
@@ -70,7 +94,7 @@ func (s *Screen) steps() []string {
 
 // stepsInline flows the steps that are still to run over as few lines as it can.
 func (s *Screen) stepsInline(w int) []string {
-	lines := []string{theme.Dim.Render(s.plan.Mode + ":")}
+	lines := []string{theme.Dim.Render("Steps")}
 	for i, step := range s.steps() {
 		if s.plan.Steps[i].Done {
 			continue
@@ -78,7 +102,7 @@ func (s *Screen) stepsInline(w int) []string {
 		if last := &lines[len(lines)-1]; widget.Width(*last)+1+widget.Width(step) <= w {
 			*last += " " + step
 		} else {
-			lines = append(lines, step)
+			lines = append(lines, widget.Spaces(len("Steps "))+step)
 		}
 	}
 	return lines
@@ -96,7 +120,7 @@ func number(plan *loader.Plan, i int) (n int) {
 
 func (s *Screen) sqlPane(w, h int) []string {
 	lines := s.sql.Draw(widget.Inner(w, h))
-	return widget.Pane{Title: "SQL", Foot: s.sql.Position(), Focused: true}.Draw(lines, w, h)
+	return widget.Pane{Title: "SQL", Foot: s.sql.Position(), Focused: true, Scroll: s.sql.Extent()}.Draw(lines, w, h)
 }
 
 // highlight shows what will run first, since that is what the user approves.

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/charmbracelet/lipgloss"
 
+	"github.com/stagelift/stagelift/loader"
 	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/session"
 	"github.com/stagelift/stagelift/tui/internal/app"
@@ -17,25 +19,66 @@ import (
 	"github.com/stagelift/stagelift/tui/internal/widget"
 )
 
-// View implements app.Screen.
+// View implements app.Screen. Run and Result share a layout, so that the steps stay where they are.
 func (s *Screen) View(w, h int) []string {
 	iw, _ := widget.Inner(w, h)
-	iw = min(iw, 130)
 	steps := s.progress.Steps()
+	pane, lines := widget.Pane{Title: "Run", Focused: true}, []string(nil)
 	if s.result == nil {
-		verb := map[string]string{model.Overwrite: "Overwriting ", model.Append: "Appending to "}[s.plan.Mode]
-		title := theme.Strong.Render(cmp.Or(verb, "Loading into ") + widget.Clean(s.plan.Table))
-		if s.cancelling {
-			title = theme.Warning.Render("Cancelling, and cleaning up…")
-		}
-		lines := []string{widget.Spread(title, widget.Duration(time.Since(s.started)), iw), ""}
-		pane := widget.Pane{Title: "Run", Foot: app.When(!s.plan.Query, widget.Dots(widget.Count(s.plan.Files, "file"), widget.Size(s.plan.Bytes))), Focused: true}
-		return pane.Draw(append(lines, widget.Steps(steps, iw, h-4)...), w, h)
+		pane.Foot = app.When(!s.plan.Query, widget.Dots(widget.Count(s.plan.Files, "file"), widget.Size(s.plan.Bytes)))
+		lines = s.status(steps, iw)
+	} else {
+		pane.Title, pane.Foot = "Result", app.When(s.result.Run != "", "run "+s.result.Run)
+		lines = s.outcome(iw, h)
 	}
-	outcome := s.outcome(iw, h)
-	top := min(len(outcome)+2, h-3)
-	result := widget.Pane{Title: "Result", Foot: app.When(s.result.Run != "", "run "+s.result.Run), Focused: true}
-	return append(result.Draw(outcome, w, top), widget.Pane{Title: "Steps"}.Draw(widget.Steps(steps, iw, h-top-2), w, h-top)...)
+	lines = pane.Draw(lines, w, min(len(lines)+2, h-3))
+	h -= len(lines)
+	const leastLog = 5
+	top := len(steps) + 2
+	if h-top < leastLog {
+		return append(lines, widget.Pane{Title: "Steps"}.Draw(widget.Steps(steps, iw, h-2), w, h)...)
+	}
+	return slices.Concat(lines, widget.Pane{Title: "Steps"}.Draw(widget.Steps(steps, iw, len(steps)), w, top), s.logPane(w, h-top))
+}
+
+// status says what is running, and how many of the steps are behind it.
+func (s *Screen) status(steps []loader.StepState, w int) []string {
+	verb := map[string]string{model.Overwrite: "Overwriting ", model.Append: "Appending to "}[s.plan.Mode]
+	title := theme.Strong.Render(cmp.Or(verb, "Loading into ") + widget.Clean(s.plan.Table))
+	if s.cancelling {
+		title = theme.Warning.Render("Cancelling, and cleaning up…")
+	}
+	ended := 0
+	for _, step := range steps {
+		if step.State == loader.Done || step.State == loader.Failed || step.State == loader.Skipped {
+			ended++
+		}
+	}
+	count := theme.Dim.Render(app.When(len(steps) > 0, fmt.Sprintf("step %d of %d", min(ended+1, len(steps)), len(steps))))
+	return []string{
+		widget.Spread(widget.Spinner()+" "+title, widget.Duration(time.Since(s.started)), w),
+		widget.Spread("  "+widget.Meter(int64(ended), int64(len(steps)), w-len("  step 00 of 00  ")), count, w),
+	}
+}
+
+// logPane follows the statements since the run began, the latest at the bottom.
+func (s *Screen) logPane(w, h int) []string {
+	iw, ih := widget.Inner(w, h)
+	log := slices.DeleteFunc(s.app.Loader.Session().Statements(), func(st session.Statement) bool { return st.Started.Before(s.started) })
+	var lines []string
+	for _, st := range log[max(len(log)-ih, 0):] {
+		sign, took := theme.Success.Render("✓"), st.Took
+		if st.Running {
+			sign, took = widget.Spinner(), time.Since(st.Started)
+		} else if st.Failure != "" {
+			sign = theme.Failure.Render("✗")
+		}
+		lines = append(lines, widget.Spread(sign+" "+widget.SQLLine(st.SQL, iw-10), theme.Dim.Render(widget.Duration(took)), iw))
+	}
+	if len(log) == 0 {
+		lines = []string{theme.Dim.Render("No statement has been sent.")}
+	}
+	return widget.Pane{Title: "Statements", Foot: "@ shows each in full"}.Draw(lines, w, h)
 }
 
 func (s *Screen) headline() (sign, text string, style lipgloss.Style) {
@@ -87,7 +130,7 @@ func (s *Screen) outcome(w, h int) []string {
 	}
 	lines = append(lines, widget.Warnings(s.result.Warnings, w, h/4)...)
 	if s.app.Demo && s.result.Status == "ok" {
-		lines = append(lines, "", theme.Dim.Render("Try ")+theme.Title.Render("+")+
+		lines = append(lines, theme.Dim.Render("  Try ")+theme.Title.Render("+")+
 			theme.Dim.Render(" to add a day to orders/, and load again: only the new file goes."))
 	}
 	return lines

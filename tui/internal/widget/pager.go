@@ -38,6 +38,9 @@ func (p *Pager) Position() string {
 	return fmt.Sprintf("lines %d–%d of %d", p.top+1, p.top+p.height, len(p.lines))
 }
 
+// Extent is the part of the text that was last drawn.
+func (p *Pager) Extent() Extent { return Extent{p.top, p.height, len(p.lines)} }
+
 func (p *Pager) window() []string { return p.lines[p.top:min(p.top+p.height, len(p.lines))] }
 
 // Draw returns at most h lines.

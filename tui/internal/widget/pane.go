@@ -3,6 +3,7 @@ package widget
 import (
 	"strings"
 
+	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/stagelift/stagelift/tui/internal/theme"
@@ -12,6 +13,8 @@ import (
 type Pane struct {
 	Title, Foot string
 	Focused     bool
+	// Scroll puts a scrollbar in the right border.
+	Scroll Extent
 }
 
 // Inner is the room for content in a pane of w by h cells.
@@ -21,21 +24,41 @@ func Inner(w, h int) (int, int) { return max(w-4, 1), max(h-2, 0) }
 func (p Pane) Draw(content []string, w, h int) []string {
 	edge, title := theme.Border, theme.Strong
 	if p.Focused {
-		edge, title = theme.Accent, theme.Title
+		edge, title = theme.Accent, theme.Focus
 	}
-	rule := func(left, label, right string) string {
-		if Width(label) > 0 {
-			label = " " + label + " "
+	label := func(style lipgloss.Style, text string) (styled, rule string) {
+		if text != "" {
+			styled = style.Render(" " + text + " ")
 		}
-		return edge.Render(left) + label + edge.Render(strings.Repeat("─", max(w-2-Width(label), 0))+right)
+		return styled, strings.Repeat("─", max(w-3-Width(styled), 0))
 	}
 	iw, ih := Inner(w, h)
+	head, rule := label(title, CutLeft(Clean(p.Title), w-6))
+	lines := []string{edge.Render("╭─") + head + edge.Render(rule+"╮")}
 	side := edge.Render("│")
-	lines := []string{rule("╭", title.Render(CutLeft(Clean(p.Title), iw)), "╮")}
-	for _, line := range Block(content, iw, ih) {
-		lines = append(lines, side+" "+line+" "+side)
+	from, to := p.Scroll.thumb(ih)
+	for i, line := range Block(content, iw, ih) {
+		right := side
+		if i >= from && i < to {
+			right = edge.Render("┃")
+		}
+		lines = append(lines, side+" "+line+" "+right)
 	}
-	return append(lines, rule("╰", theme.Dim.Render(Cut(Clean(p.Foot), iw)), "╯"))
+	foot, rule := label(theme.Dim, Cut(Clean(p.Foot), w-6))
+	return append(lines, edge.Render("╰"+rule)+foot+edge.Render("─╯"))
+}
+
+// Centre puts lines, as one block, in the upper middle of w by h cells.
+func Centre(lines []string, w, h int) []string {
+	widest := 0
+	for _, line := range lines {
+		widest = max(widest, Width(line))
+	}
+	out := make([]string, max(h-len(lines), 0)*2/5)
+	for _, line := range lines {
+		out = append(out, Spaces((w-widest)/2)+line)
+	}
+	return out
 }
 
 // Block cuts or pads lines to exactly w by h cells.
@@ -70,7 +93,7 @@ func Indent(lines []string) []string {
 	return lines
 }
 
-// Over draws box in the upper middle of base, which is dimmed behind it.
+// Over draws box in the upper middle of base, which is dimmed behind it and cleared beside it.
 func Over(base, box []string, w int) []string {
 	x, y := max((w-Width(box[0]))/2, 0), max((len(base)-len(box))/3, 0)
 	out := make([]string, len(base))
@@ -80,8 +103,11 @@ func Over(base, box []string, w int) []string {
 			out[i] = theme.Border.Render(line)
 			continue
 		}
-		left, rest := ansi.Truncate(line, x, ""), w-x-Width(box[i-y])
-		right := ansi.TruncateLeft(line, w-rest, "")
+		rest := w - x - Width(box[i-y])
+		left, right := ansi.Truncate(line, max(x-1, 0), ""), tail(line, rest-1)
+		if x < 4 { // A sliver of what lies behind would be only noise.
+			left, right = "", ""
+		}
 		out[i] = theme.Border.Render(Fit(left, x)) + box[i-y] + theme.Border.Render(Right(right, rest))
 	}
 	return out
@@ -95,7 +121,11 @@ func Row(line string, w int, cursor, focused bool) string {
 	case !focused:
 		return theme.Dim.Render("› ") + Fit(line, w-2)
 	}
-	return band(theme.Title.Render("› ") + Fit(line, w-2))
+	line = theme.Title.Render("› ") + Fit(line, w-2)
+	if banded := band(line); banded != line {
+		return banded
+	}
+	return theme.Cell.Render(ansi.Strip(line)) // The terminal has no quiet background to give.
 }
 
 // band gives styled text the selected background, which each reset inside it would end.

@@ -23,7 +23,7 @@ func styleOf(t sqlparse.Token) lipgloss.Style {
 	case sqlparse.String, sqlparse.StagePath, sqlparse.URL:
 		return theme.Success
 	case sqlparse.Number, sqlparse.Dollar:
-		return theme.Warning
+		return theme.Flag
 	case sqlparse.Word:
 		if verbs[t.Value] || sqlparse.Reserved(t.Value) {
 			return theme.Accent
@@ -33,8 +33,9 @@ func styleOf(t sqlparse.Token) lipgloss.Style {
 }
 
 // SQL makes a statement printable, highlights it by Snowflake's own token
-// rules, and folds it to w cells. Every character of it is kept.
+// rules, and folds it to w cells.
 func SQL(statement string, w int) []string {
+	statement = shownSQL(statement)
 	f := folder{width: max(w, 20)}
 	tokens, _ := sqlparse.Lex(statement) // What cannot be lexed is shown without colour.
 	at := 0
@@ -47,14 +48,23 @@ func SQL(statement string, w int) []string {
 	return append(f.lines, f.line)
 }
 
+// SQLLine is the start of a statement, highlighted, on one line of at most w cells.
+func SQLLine(statement string, w int) string {
+	const most = 2000
+	start := strings.Join(strings.Fields(strings.ToValidUTF8(statement[:min(len(statement), most)], "")), " ")
+	return Cut(SQL(start, 2*most)[0], w)
+}
+
 // folder breaks lines between tokens, and inside only a token longer than a line.
 type folder struct {
 	lines       []string
 	line        string
 	used, width int
+	// indent is that of the statement's own line, which its folds keep.
+	indent int
 }
 
-const foldIndent = 6
+const foldIndent, deepestIndent = 4, 8
 
 func (f *folder) newLine(indent int) {
 	f.lines, f.line, f.used = append(f.lines, f.line), Spaces(indent), indent
@@ -64,14 +74,17 @@ func (f *folder) write(style lipgloss.Style, text string) {
 	for i, part := range strings.Split(text, "\n") {
 		if i > 0 {
 			f.newLine(0)
+			f.indent = min(len(part)-len(strings.TrimLeft(part, " ")), deepestIndent)
 		}
 		if part == "" {
 			continue
 		}
-		for piece := range strings.SplitSeq(ansi.Hardwrap(session.Printable(part), f.width-foldIndent, true), "\n") {
+		for piece := range strings.SplitSeq(ansi.Hardwrap(steady(session.Printable(part)), f.width-f.indent-foldIndent, true), "\n") {
 			w := Width(piece)
 			if f.used+w > f.width {
-				f.newLine(foldIndent)
+				if f.newLine(f.indent + foldIndent); piece == " " && text == " " {
+					continue // The fold stands for the blank between two tokens.
+				}
 			}
 			f.line += style.Render(piece)
 			f.used += w

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
@@ -29,15 +30,24 @@ func Cut(s string, w int) string {
 	if w <= 0 {
 		return ""
 	}
-	return ansi.Truncate(s, w, "…")
+	return ansi.Truncate(steady(s), w, "…")
 }
 
 // CutLeft is Cut for a path, whose end matters most.
 func CutLeft(s string, w int) string {
-	if over := Width(s) - w; over > 0 {
-		return Cut(ansi.TruncateLeft(s, over+1, "…"), w)
+	if Width(s) <= w {
+		return s
 	}
-	return s
+	return Cut("…"+tail(s, w-1), w)
+}
+
+// tail is the end of styled text that fits in w cells. A wide character across the cut is left out.
+func tail(s string, w int) string {
+	over := Width(s) - max(w, 0)
+	if end := ansi.TruncateLeft(s, over, ""); Width(end) <= max(w, 0) {
+		return end
+	}
+	return ansi.TruncateLeft(s, over+1, "")
 }
 
 // Fit makes styled text exactly w cells wide.
@@ -54,7 +64,7 @@ func Right(s string, w int) string {
 
 // Spread puts left and right at the two ends of w cells; left gives way.
 func Spread(left, right string, w int) string {
-	if right == "" {
+	if Width(right) == 0 {
 		return Fit(left, w)
 	}
 	return Fit(left, w-Width(right)-1) + " " + right
@@ -67,14 +77,29 @@ func Clean(text string) string {
 	if len(text) > most {
 		text = strings.ToValidUTF8(text[:most], "") + "…"
 	}
-	return session.Printable(text)
+	return steady(session.Printable(text))
+}
+
+// steady spells emoji in the parts whose width terminals agree on. A family
+// joined by ZWJ takes two cells in some and six in others, which would push
+// every column and border after it out of line.
+func steady(text string) string {
+	const joiner, asEmoji, keycap, lightSkin, darkSkin = '\u200d', '\ufe0f', '\u20e3', '\U0001f3fb', '\U0001f3ff'
+	var last rune
+	return strings.Map(func(r rune) rune {
+		if r == asEmoji || r == keycap || r >= lightSkin && r <= darkSkin || r == joiner && unicode.Is(unicode.So, last) {
+			return -1
+		}
+		last = r
+		return r
+	}, text)
 }
 
 // Wrap makes plain text printable and breaks it into styled lines of at most w cells.
 func Wrap(style lipgloss.Style, text string, w int) []string {
 	var lines []string
 	for paragraph := range strings.SplitSeq(text, "\n") {
-		for line := range strings.SplitSeq(wrapAtBlanks(session.Printable(paragraph), max(w, 1)), "\n") {
+		for line := range strings.SplitSeq(wrapAtBlanks(steady(session.Printable(paragraph)), max(w, 1)), "\n") {
 			lines = append(lines, style.Render(line))
 		}
 	}
@@ -109,6 +134,41 @@ func Problem(err error, w int) []string {
 	return lines
 }
 
+// Empty says in the middle of w by h cells that there is nothing, and the way out. Both texts are plain.
+func Empty(what, next string, w, h int) []string { return state(theme.Strong, "○", what, next, w, h) }
+
+// NoMatch is Empty for a list whose every row a filter hides.
+func NoMatch(what string, w, h int) []string {
+	return state(theme.Warning, "/", what, "Press esc to clear the filter.", w, h)
+}
+
+// Fine is Empty for a search for faults.
+func Fine(what, next string, w, h int) []string {
+	return state(theme.Success.Bold(true), "✓", what, next, w, h)
+}
+
+// Failed is Problem in the middle of w by h cells.
+func Failed(err error, w, h int) []string { return Centre(Problem(err, min(w, readable)), w, h) }
+
+// Waiting is Loading in the middle of w by h cells.
+func Waiting(what string, w, h int) []string { return Centre([]string{Loading(what)}, w, h) }
+
+// readable is the longest line of a message that stands alone.
+const readable = 90
+
+func state(style lipgloss.Style, sign, what, next string, w, h int) []string {
+	width := min(w, readable)
+	return Centre(append(Bullet(style, sign, what, width), Bullet(theme.Dim, " ", next, width)...), w, h)
+}
+
+// Field is a line that names a styled value, or none if there is no value.
+func Field(name, value string) []string {
+	if value == "" {
+		return nil
+	}
+	return []string{theme.Dim.Render(Fit(name, 10)) + value}
+}
+
 // Warnings shows plain texts in at most h lines, and says how to see the rest.
 func Warnings(texts []string, w, h int) []string {
 	var lines []string
@@ -134,7 +194,7 @@ func Size(n int64) string { return humanize.Bytes(uint64(max(n, 0))) }
 
 // Duration spells a time as briefly as its length allows.
 func Duration(d time.Duration) string {
-	switch {
+	switch d = shownTime(d); {
 	case d < time.Second:
 		return fmt.Sprintf("%dms", d.Milliseconds())
 	case d < 10*time.Second:
@@ -155,10 +215,12 @@ func Dots(parts ...string) string {
 	return strings.Join(kept, " · ")
 }
 
+var began = time.Now()
+
 // Spinner is the current frame of the sign for work in progress.
 func Spinner() string {
 	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-	return theme.Accent.Render(string(frames[time.Now().UnixMilli()/100%int64(len(frames))]))
+	return theme.Accent.Render(string(frames[shownTime(time.Since(began)).Milliseconds()/100%int64(len(frames))]))
 }
 
 // Loading says, in plain text, what is being waited for.
