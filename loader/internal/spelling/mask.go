@@ -8,9 +8,7 @@ import (
 	"github.com/stagelift/stagelift/session"
 )
 
-// A mask is a value with every digit turned into 9. A column of millions of
-// values has a handful of masks, so Snowflake can group them and send back only
-// those. Words that may mean something are their own mask, and all other text is Prose.
+// Prose is the mask of all text that is no number, date, time or word with a meaning.
 const Prose = "?"
 
 // candidate matches, in any letter case, every text that could be a number, a date or a time.
@@ -52,7 +50,9 @@ func MaskSQL(t string, own []string) string {
 
 var isCandidate = regexp.MustCompile("(?i)^" + candidate + "$")
 
-// Mask returns the mask of a trimmed text.
+// Mask returns a trimmed text with every digit turned into 9. A column of millions of
+// values has a handful of masks, so Snowflake can group them and send back only those.
+// Words that may mean NULL, true or false are their own mask, and all other text is Prose.
 func Mask(t string) string {
 	switch {
 	case len([]rune(t)) > longestValue:
