@@ -64,7 +64,7 @@ func (a *app) setCompletions(root *cobra.Command) {
 }
 
 func (a *app) argumentCompletion(cmd *cobra.Command) cobra.CompletionFunc {
-	var first cobra.CompletionFunc = cobra.NoFileCompletions
+	first := cobra.NoFileCompletions
 	switch {
 	case strings.Contains(cmd.Use, "SOURCE"), strings.Contains(cmd.Use, "MODEL"):
 		first = a.completeSource
