@@ -49,6 +49,7 @@ func (p *Plan) addStaging(ctx context.Context) error {
 			(!table.Exists || table.HasLineage())
 		statements = []string{CreateSQL(j, head, p.lineage) + properties(table, "")}
 		p.warnOfNewShape()
+		p.warnOfLostDefaults()
 	}
 	p.add("Create staging table", func(ctx context.Context, step *progress.Step) error {
 		step.Say(p.into.Object)

@@ -22,9 +22,14 @@ var lineageDefinitions = []string{names.SourceFile + " VARCHAR", names.SourceVer
 // definition spells an existing column again, with another type if t has a Kind.
 func definition(c ledger.Column, t coltype.Type) string {
 	text := session.Ident(c.Name) + " " + c.Declared
+	sameKind := t.Kind == "" || t.Kind == c.Type.Kind
 	if t.Kind != "" && t != c.Type {
 		text = session.Ident(c.Name) + " " + t.String()
-	} else if c.Default != "" && !strings.HasPrefix(c.Default, "IDENTITY") {
+		if _, collation, ok := strings.Cut(c.Declared, " COLLATE "); ok && sameKind {
+			text += " COLLATE " + collation
+		}
+	}
+	if sameKind && c.Default != "" && !strings.HasPrefix(c.Default, "IDENTITY") {
 		text += " DEFAULT " + c.Default
 	}
 	if c.NotNull {
@@ -34,6 +39,15 @@ func definition(c ledger.Column, t coltype.Type) string {
 		text += " COMMENT " + session.Literal(c.Comment)
 	}
 	return text
+}
+
+// warnOfLostDefaults names the columns that a rebuild gives another kind of type, which their default may not fit.
+func (p *Plan) warnOfLostDefaults() {
+	for i, c := range p.Job.Model.Columns {
+		if old, _ := p.Job.Table.Column(c.Stored()); old.Default != "" && p.Job.Columns[i].Retyped && p.Job.Columns[i].Type.Kind != old.Type.Kind {
+			p.warn("%s loses its default, %s, with its type", old.Name, old.Default)
+		}
+	}
 }
 
 // CreateSQL returns the statement, starting with head, that makes a table for the job's columns. Those that the job's table has keep their definitions.

@@ -53,6 +53,7 @@ func (p *Plan) addWidening() error {
 	}
 	create := fmt.Sprintf("CREATE OR REPLACE %sTABLE %s (\n  %s\n)%s\nAS SELECT %s FROM %[2]s",
 		transient(table), table.Name, strings.Join(definitions, ",\n  "), properties(table, " COPY GRANTS"), strings.Join(list, ", "))
+	p.warnOfLostDefaults()
 	p.warn("Snowflake cannot alter a scale or a type, so %s is rebuilt with its rows and grants; streams on it go stale, and keys and row policies are not copied", table.Name.Object)
 	p.add("Widen columns", func(ctx context.Context, _ *progress.Step) error {
 		if err := p.write(ctx, create); err != nil {
