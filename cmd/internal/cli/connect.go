@@ -50,7 +50,10 @@ func (a *app) connectTo(ctx context.Context, name string) (tui.Connection, error
 		defer cancel()
 		return l.Close(ctx)
 	})
-	return tui.Connection{Loader: l, Local: t.file != ""}, nil
+	if t.demo && !a.global.readOnly {
+		err = stageDemo(ctx, s)
+	}
+	return tui.Connection{Loader: l, Local: t.file != ""}, err
 }
 
 // appendTo opens a log that only the user can read. With own set it is stagelift's own, and starts afresh when large.

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,7 +24,8 @@ func (a *app) demoCommand() *cobra.Command {
 		Use: "demo", Short: "Try stagelift on sample files, with no account", Args: cobra.NoArgs,
 		Long: `Write sample files and open the console on them, with a local database in place
 of Snowflake. With no terminal it loads the orders and prints the steps.
-Everything stays in ~/.stagelift/demo, or under $STAGELIFT_HOME.`,
+Everything stays in ~/.stagelift/demo, or under $STAGELIFT_HOME. Any other
+command works on the same files and database with -c demo.`,
 		Example: `  stagelift demo
   stagelift demo --new-day    # adds a file for the next load
   stagelift demo --reset      # start again`,
@@ -30,29 +33,30 @@ Everything stays in ~/.stagelift/demo, or under $STAGELIFT_HOME.`,
 			if !hasEngine {
 				return errNoEngine
 			}
-			if a.global.connection != "" {
+			if a.global.connection != "" && (a.global.connection != demoName || hasConnection(demoName)) {
 				return usage("the demo runs on a local database, never on a connection", "leave out -c")
 			}
-			dir, err := filepath.Abs(filepath.Join(home(), "demo"))
-			if err == nil && reset {
-				err = os.RemoveAll(dir)
+			if a.global.connection = ""; reset {
+				if err := os.RemoveAll(demoPath("")); err != nil {
+					return err
+				}
 			}
-			files := filepath.Join(dir, "files")
-			if err == nil {
-				err = os.MkdirAll(files, 0o700)
-			}
-			if err != nil {
-				return err
-			}
-			if a.global.local == "" {
-				a.global.local = filepath.Join(dir, "demo.db")
-			}
+			a.global.local = cmp.Or(a.global.local, demoPath("demo.db"))
+			addDay := func() (string, error) { return demo.AddDay(demoPath("files")) }
 			connect := func(ctx context.Context, name string) (tui.Connection, error) {
-				return a.connectDemo(ctx, name, files, &newDay)
+				c, err := a.connectTo(ctx, name)
+				if err != nil || name != "" { // Another connection that the user picks gets no sample files.
+					return c, err
+				}
+				if err = stageDemo(ctx, c.Loader.Session()); err == nil && newDay {
+					_, err = addDay()
+					newDay = false
+				}
+				return c, err
 			}
 			if isTerminal(a.in) && isTerminal(a.out) && !a.global.json {
 				return a.console(ctx, tui.Options{
-					Connect: connect, Model: model.Model{Source: "@LANDING"}, NewDay: func() (string, error) { return demo.AddDay(files) },
+					Connect: connect, Model: model.Model{Source: "@LANDING"}, NewDay: addDay,
 				})
 			}
 			c, err := connect(ctx, "")
@@ -63,7 +67,11 @@ Everything stays in ~/.stagelift/demo, or under $STAGELIFT_HOME.`,
 				return c.Loader.Open(ctx, loader.Request{Model: model.Model{Source: "@LANDING/orders/", Table: "ORDERS"}}, p)
 			})
 			if err == nil {
-				fmt.Fprintf(a.err, "Look at the rows: stagelift --local \"%s\" sql \"select * from orders limit 5\"\n", session.Printable(a.global.local))
+				where := "-c " + demoName
+				if a.global.local != demoPath("demo.db") || hasConnection(demoName) {
+					where = `--local "` + session.Printable(a.global.local) + `"`
+				}
+				fmt.Fprintf(a.err, "Look at the rows: stagelift %s sql \"select * from orders limit 5\"\n", where)
 			}
 			return err
 		}),
@@ -73,19 +81,18 @@ Everything stays in ~/.stagelift/demo, or under $STAGELIFT_HOME.`,
 	return cmd
 }
 
-// connectDemo writes the sample files and makes the stage over them. Another connection that the user picks gets neither.
-func (a *app) connectDemo(ctx context.Context, name, files string, newDay *bool) (tui.Connection, error) {
-	c, err := a.connectTo(ctx, name)
-	if err != nil || name != "" {
-		return c, err
-	}
-	if err = demo.Write(files); err == nil && *newDay {
-		_, err = demo.AddDay(files)
-		*newDay = false
-	}
-	if err != nil {
-		return c, err
+// demoPath is the absolute path of something in the demo's folder.
+func demoPath(name string) string {
+	path, _ := filepath.Abs(filepath.Join(home(), demoName, name)) // With no working folder, opening it fails and says why.
+	return path
+}
+
+// stageDemo writes the sample files that are missing, and makes the stage over them.
+func stageDemo(ctx context.Context, s *session.Session) error {
+	files := demoPath("files")
+	if err := errors.Join(os.MkdirAll(files, 0o700), demo.Write(files)); err != nil {
+		return err
 	}
 	url := "file:///" + strings.TrimPrefix(filepath.ToSlash(files), "/") + "/"
-	return c, c.Loader.Session().Exec(ctx, "CREATE STAGE IF NOT EXISTS LANDING URL = "+session.Literal(url))
+	return s.Exec(ctx, "CREATE STAGE IF NOT EXISTS LANDING URL = "+session.Literal(url))
 }

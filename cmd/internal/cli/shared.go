@@ -25,7 +25,7 @@ type globalFlags struct {
 
 func (g *globalFlags) register(f *pflag.FlagSet) {
 	f.SortFlags = false
-	f.StringVarP(&g.connection, "connection", "c", "", "the connection's `name` in connections.toml, or dbt:PROFILE[.TARGET]; \"local\" is a local database in stagelift's folder")
+	f.StringVarP(&g.connection, "connection", "c", "", "the connection's `name` in connections.toml, or dbt:PROFILE[.TARGET]; \"local\" and \"demo\" are local databases in stagelift's folder")
 	f.StringVar(&g.local, "local", "", "work on this local database `file` in place of Snowflake; it is created if absent")
 	f.StringVar(&g.dbt.Profile, "profile", "", "sign in with this dbt `profile` (default: the one in dbt_project.yml)")
 	f.StringVar(&g.dbt.Target, "target", "", "sign in with this `target` of the dbt profile")

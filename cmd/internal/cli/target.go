@@ -10,8 +10,8 @@ import (
 	"github.com/stagelift/stagelift/session"
 )
 
-// localName is the connection that means the local engine on a file under the home folder.
-const localName = "local"
+// These connections need no setting up: the local engine on a file under the home folder, and on the demo's.
+const localName, demoName = "local", "demo"
 
 func homeDatabase() string { return filepath.Join(home(), "local.db") }
 
@@ -20,6 +20,7 @@ type target struct {
 	settings session.Settings
 	// file is the local database, and empty for Snowflake.
 	file string
+	demo bool
 }
 
 func (a *app) target(name string) (t target, err error) {
@@ -36,6 +37,8 @@ func (a *app) target(name string) (t target, err error) {
 		t.file = g.local
 	case name == localName && !hasConnection(localName):
 		t.file = homeDatabase()
+	case name == demoName && !hasConnection(demoName):
+		t.file, t.demo = demoPath("demo.db"), true
 	default:
 		t.settings, err = g.settings(name)
 	}
@@ -56,8 +59,10 @@ func (a *app) target(name string) (t target, err error) {
 // connectionNames lists what -c can name.
 func connectionNames() []string {
 	names, _ := session.ConnectionNames() // Signing in reports a broken file.
-	if hasEngine && !slices.Contains(names, localName) {
-		names = append(names, localName)
+	for _, name := range []string{localName, demoName} {
+		if hasEngine && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
 	return names
 }
