@@ -127,14 +127,16 @@ func cellsByCodePoint(text string) (cells int) {
 
 var (
 	// unsteadySQL differs in length between machines: a lock's holder, a path and a moment.
-	unsteadySQL = regexp.MustCompile(`'\{"run":[^']*'|'[^'\s]*TestGolden[^']*'|'20[2-9]\d-\d\d-\d\d [^']*'`)
+	unsteadySQL = regexp.MustCompile(`'\{"run":[^']*'|'[^'\n]*TestGolden[^']*'|'20[2-9]\d-\d\d-\d\d [^']*'`)
 	// unsteady has one length. The sample files are of 2019, so a later date is today's.
 	unsteady = regexp.MustCompile(`20\d{6}-[\w-]*|20[2-9]\d-\d\d-\d\d [\d:.]+|\d\d:\d\d:\d\d|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	// randomName is that of a temporary object.
 	randomName = regexp.MustCompile(`(STAGELIFT_(?:FORMAT|STAGE|LANDING)_|_STAGING_)\w+`)
 	// location is a stage's, to the end of its pane.
 	location = regexp.MustCompile(`URL='file:[^│┃\x1b]*`)
-	sgr      = regexp.MustCompile(`\x1b\[([0-9;]*)m([^\x1b]*)`)
+	// rate is given only for a step that takes a while, as on a slow machine.
+	rate = regexp.MustCompile(` · [\d.]+ \w?B/s`)
+	sgr  = regexp.MustCompile(`\x1b\[([0-9;]*)m([^\x1b]*)`)
 )
 
 func pinSQL(statement string) string {
@@ -143,6 +145,7 @@ func pinSQL(statement string) string {
 
 // mask hides what differs between runs, and keeps every width.
 func mask(frame string) string {
+	frame = rate.ReplaceAllStringFunc(frame, func(s string) string { return widget.Spaces(widget.Width(s)) })
 	hide := func(s string) string { return strings.Repeat("#", widget.Width(s)) }
 	return unsteady.ReplaceAllStringFunc(location.ReplaceAllStringFunc(frame, hide), hide)
 }

@@ -18,14 +18,14 @@ import (
 // scale is the room that one day takes. A month takes its name, the weekdays and six weeks.
 type scale struct{ w, h int }
 
-var scales = []scale{{5, 1}, {9, 3}, {10, 4}, {12, 5}, {16, 7}}
+var scales = []scale{{5, 1}, {10, 2}, {9, 3}, {10, 4}, {12, 5}, {16, 7}}
 
 func (s scale) monthWidth() int  { return 7*s.w + 2 }
 func (s scale) monthHeight() int { return 6*s.h + 2 }
 
-// tile gives a day its room, under a rule if it has more than a line.
+// tile gives a day its room, under a rule if it can spare a line.
 func (s scale) tile(lines []string) []string {
-	if s.h > 1 {
+	if s.h > 2 {
 		lines = slices.Insert(lines, 0, theme.Border.Render(strings.Repeat("─", s.w-1)))
 	}
 	return widget.Block(lines, s.w, s.h)

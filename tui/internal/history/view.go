@@ -33,7 +33,7 @@ func (s *Screen) View(w, h int) []string {
 	e := s.events[s.cursor.At]
 	side := 0
 	if w >= 110 {
-		side = w / 2
+		side = w * 3 / 5
 	}
 	detail := details(e, iw-side)
 	top := h - min(max(len(detail), 5)+2, h/2)
@@ -45,17 +45,39 @@ func (s *Screen) View(w, h int) []string {
 		return widget.Row(row(s.events[i], iw), iw, i == s.cursor.At, true)
 	})...)
 	pane.Foot, pane.Scroll = widget.Count(len(s.events), "load"), s.cursor.Extent()
-	below := widget.Pane{Title: cmp.Or(app.When(e.Run != "", "run "+e.Run), e.Kind)}.Draw(detail, w-side, h-top)
+	selected := widget.Pane{Title: cmp.Or(app.When(e.Run != "", "run "+e.Run), e.Kind)}
+	below := selected.Draw(detail, w-side, h-top)
+	if totals, used := s.totals(), max(len(detail), 6)+2; h-top-used >= len(totals)+2 {
+		below = append(selected.Draw(detail, w-side, used), widget.Pane{Title: "On record"}.Draw(totals, w-side, h-top-used)...)
+	}
 	if side > 0 {
 		below = widget.Beside(below, s.chartPane(side, h-top))
 	}
 	return append(pane.Draw(lines, w, top), below...)
 }
 
+// totals sums up the loads that are listed. The rows of an undone one do not count.
+func (s *Screen) totals() []string {
+	var rows, rejected, failed int64
+	for _, e := range s.events {
+		if e.Status != "undone" {
+			rows, rejected = rows+e.Rows, rejected+e.Rejected
+		}
+		if e.Status == "failed" {
+			failed++
+		}
+	}
+	return slices.Concat(
+		widget.Field("Loads", widget.Dots(humanize.Comma(int64(len(s.events))), app.When(failed > 0, theme.Failure.Render(humanize.Comma(failed)+" failed")))),
+		widget.Field("Loaded", widget.Count(rows, "row")),
+		widget.Field("Rejected", widget.Count(rejected, "row")),
+		widget.Field("Since", s.events[len(s.events)-1].At.Local().Format(timeLayout)))
+}
+
 // chartPane draws the rows of the loads around the cursor, oldest first, so that an odd one stands out.
 func (s *Screen) chartPane(w, h int) []string {
 	iw, ih := widget.Inner(w, h)
-	each := min(max(iw/len(s.events), 2), 9)
+	each := min(max(iw/len(s.events), 2), 15)
 	first := max(min(s.cursor.At-iw/each/2, len(s.events)-iw/each), 0)
 	shown := s.events[first:min(first+iw/each, len(s.events))]
 	most := slices.MaxFunc(shown, func(a, b loader.Event) int { return cmp.Compare(a.Rows, b.Rows) }).Rows
@@ -64,13 +86,16 @@ func (s *Screen) chartPane(w, h int) []string {
 		sign, signStyle := look(e)
 		style := theme.Border
 		if first+i == s.cursor.At {
-			style, signStyle = theme.Accent, signStyle.Reverse(true)
+			style, signStyle = theme.Accent, signStyle.Bold(true).Underline(true)
 		}
 		height := int(math.Ceil(float64(e.Rows) / float64(max(most, 1)) * float64(8*(ih-1))))
 		for level := range ih - 1 {
 			lines[ih-2-level] += style.Render(strings.Repeat(string(eighths[min(max(height-8*level, 0), 8)]), each-1)) + " "
 		}
-		lines[ih-1] += signStyle.Render(widget.Fit(widget.Spaces((each-2)/2)+sign, each-1)) + " "
+		if label := sign + " " + humanize.Comma(e.Rows); widget.Width(label) < each {
+			sign = label
+		}
+		lines[ih-1] += widget.Fit(widget.Spaces((each-1-widget.Width(sign))/2)+signStyle.Render(sign), each)
 	}
 	return widget.Pane{Title: "Rows by load", Foot: "oldest first · tallest: " + widget.Count(most, "row")}.Draw(lines, w, h)
 }

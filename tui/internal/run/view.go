@@ -22,7 +22,7 @@ import (
 // View implements app.Screen. Run and Result share a layout, so that the steps stay where they are.
 func (s *Screen) View(w, h int) []string {
 	iw, _ := widget.Inner(w, h)
-	steps := s.progress.Steps()
+	steps := s.steps()
 	pane, lines := widget.Pane{Title: "Run", Focused: true}, []string(nil)
 	if s.result == nil {
 		pane.Foot = app.When(!s.plan.Query, widget.Dots(widget.Count(s.plan.Files, "file"), widget.Size(s.plan.Bytes)))
@@ -41,6 +41,17 @@ func (s *Screen) View(w, h int) []string {
 	return slices.Concat(lines, widget.Pane{Title: "Steps"}.Draw(widget.Steps(steps, iw, len(steps)), w, top), s.logPane(w, h-top))
 }
 
+// steps are the run's, or the plan's in the moment before the run has reported any.
+func (s *Screen) steps() []loader.StepState {
+	steps := s.progress.Steps()
+	if len(steps) == 0 {
+		for _, step := range s.plan.Steps {
+			steps = append(steps, loader.StepState{Name: step.Name})
+		}
+	}
+	return steps
+}
+
 // status says what is running, and how many of the steps are behind it.
 func (s *Screen) status(steps []loader.StepState, w int) []string {
 	verb := map[string]string{model.Overwrite: "Overwriting ", model.Append: "Appending to "}[s.plan.Mode]
@@ -54,7 +65,7 @@ func (s *Screen) status(steps []loader.StepState, w int) []string {
 			ended++
 		}
 	}
-	count := theme.Dim.Render(app.When(len(steps) > 0, fmt.Sprintf("step %d of %d", min(ended+1, len(steps)), len(steps))))
+	count := theme.Dim.Render(fmt.Sprintf("step %d of %d", min(ended+1, len(steps)), len(steps)))
 	return []string{
 		widget.Spread(widget.Spinner()+" "+title, widget.Duration(time.Since(s.started)), w),
 		widget.Spread("  "+widget.Meter(int64(ended), int64(len(steps)), w-len("  step 00 of 00  ")), count, w),

@@ -40,7 +40,11 @@ func SQL(statement string, w int) []string {
 	tokens, _ := sqlparse.Lex(statement) // What cannot be lexed is shown without colour.
 	at := 0
 	for _, t := range tokens {
-		f.write(theme.Plain, statement[at:t.Pos])
+		between := theme.Plain
+		if strings.TrimSpace(statement[at:t.Pos]) != "" {
+			between = theme.Dim // A comment.
+		}
+		f.write(between, statement[at:t.Pos])
 		f.write(styleOf(t), t.Text)
 		at = t.End
 	}
