@@ -107,7 +107,7 @@ func TestSchemaAgreesWithParse(t *testing.T) {
 	bad := []string{
 		"table: T\nsource: x", "version: 2\ntable: T\nsource: x", "version: 1\nsource: x", "version: 1\ntable: T",
 		head + "colums: []", head + "mode: upsert", head + "widen: sometimes", head + "from: March",
-		head + "format: {skip_lines: -1}", head + "format: {type: dbase}", head + "format: {seperator: x}",
+		head + "format: {skip_lines: -1}", head + "format: {type: dbase}", head + "format: {separator: x}",
 		head + "columns: [{type: DATE}]", head + "columns: [{name: A, from: a, expr: b}]", head + "columns: [{name: A, path: b}]",
 		head + "columns: [{name: A, from: {a: b}}]", head + "hooks: {before: [{transaction: false}]}", head + "query: {unique_key: id}",
 	}
