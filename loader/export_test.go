@@ -111,8 +111,12 @@ func TestExportsGiveTheLoadsTable(t *testing.T) {
 		"markers and folders": {[]string{"dt=2024-01-01/a.csv", good, "dt=2024-01-02/b c.csv", good, "_SUCCESS", "", ".a.csv.crc", "x"}, "", nil},
 		"a stray":             {[]string{"a.csv", good, "b.csv", good, "README.md", "# Orders\nThey come daily.\n"}, "", nil},
 		"a title":             {[]string{"a.csv", "Orders\n\nid;id;;n\n1;2;x;3,5\n4;5;y;6,25\n"}, "", nil},
+		"a wider header":      {[]string{"a.csv", "id,n,\n1,x\n2,y\n"}, "", nil},
+		"wider rows":          {[]string{"a.csv", "id,n\n1,x,\n2,y,\n"}, "", nil},
 		"no header":           {[]string{"a.csv", "1,2\n3,4\n"}, "", nil},
 		"two layouts":         {[]string{"a.csv", "id,n\n1,x\n", "b.csv", "n;id;more\ny;2;z\n"}, "", oneList},
+		"a column more":       {[]string{"a.csv", "id,n\n1,x\n", "b.csv", "id,n,more\n2,y,2.5\n"}, "", nil},
+		"repeats":             {[]string{"a.csv", good, "a_again.csv", good}, "skip_repeats: true", nil},
 		"empty rows":          {[]string{"a.csv", "id,n\n1,x\n,\nid,n\n2,y\n"}, "", oneCopy},
 		"json":                {[]string{"a.json", `[{"id":1,"at":"2024-01-02T03:04:05+01:00","o":{"a":[1]},"it's {{ x }}":"v"},{"id":2}]`}, "", nil},
 		"a pattern":           {[]string{"a1.csv", good, "a2.csv", good, "b1.csv", "x\ny\n"}, `pattern: "{a,c}[0-9].csv"`, nil},
@@ -184,6 +188,23 @@ func TestAScriptTakesLaterFilesOnceAndStopsAtOddOnes(t *testing.T) {
 	r.write("b.csv", "id,n\n2,changed\n")
 	r.fails(r.script(text), "in the table already", "b.csv")
 	r.want("SELECT id, n FROM t ORDER BY 1", "1|x\n2|y")
+}
+
+func TestExportsPassOverLaterHiddenFiles(t *testing.T) {
+	for _, folder := range []string{"in/", ".hidden/in/"} {
+		r := newRig(t)
+		r.write(folder+"a.csv", "id,n\n1,x\n", folder+"b.csv", "id,n,more\n2,y,z\n")
+		m := model.Model{Source: "@landing/" + folder, Table: "T"}
+		script, pipe := r.export(m, "sql").Text, r.export(m, "pipe").Text+"ALTER PIPE t_pipe REFRESH"
+		r.write(folder+"_temporary/0/c.csv", "id,n\n8,x\n", folder+".c.csv", "id,n\n9,x\n", folder+"late/c.csv", "id,n\n3,x\n")
+		for _, text := range []string{script, pipe} {
+			r.must(r.script(text))
+			r.want("SELECT id, more FROM t ORDER BY 1", "1|∅\n2|z\n3|∅")
+			r.sql("DROP TABLE t")
+		}
+		r.write(folder+"d.csv", "id,n,more\n4,short\n")
+		r.fails(r.script(script), "another layout", "d.csv")
+	}
 }
 
 func TestAnOverwritingScriptKeepsTheTableWithoutFiles(t *testing.T) {

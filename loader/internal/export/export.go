@@ -84,7 +84,7 @@ func (l *load) noteSettings() {
 		{m.Reload, "reload is not carried over: the rows of a changed file are not replaced"},
 		{m.Widen, "widen is not carried over: no column is widened, and a value that does not fit is an error"},
 		{m.NewColumns == "add", "new_columns: add is not carried over: export again when the files gain a column"},
-		{m.SkipRepeats, "skip_repeats is not carried over: a file with the same bytes as another is loaded too"},
+		{m.SkipRepeats, "skip_repeats holds only for today's files: a later one with the same bytes as another is loaded too"},
 		{m.Unknown == "load", "unknown: load is not carried over: Snowflake skips files that are too old for it to remember"},
 		{m.TransferURL != "", "transfer_url is not carried over: the files are sent with PUT"},
 		{len(m.Secrets) > 0, "secrets are written as ***: put them back before you run it"},

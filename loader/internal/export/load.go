@@ -16,7 +16,6 @@ import (
 	"github.com/stagelift/stagelift/loader/internal/progress"
 	"github.com/stagelift/stagelift/loader/internal/run"
 	"github.com/stagelift/stagelift/loader/internal/source"
-	"github.com/stagelift/stagelift/loader/internal/sqlgen"
 	"github.com/stagelift/stagelift/loader/internal/words"
 	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/session"
@@ -36,15 +35,6 @@ type load struct {
 	notes       []string
 }
 
-// reading is files that one statement takes.
-type reading struct {
-	sqlgen.Select
-	// inPart is set if they have bad rows to leave out.
-	inPart bool
-	// pattern, if set, takes in these files and later ones, among the keys with that prefix.
-	prefix, pattern string
-}
-
 func read(ctx context.Context, env *job.Env, m model.Model, target string, p *progress.Progress) (*load, error) {
 	address, err := source.Parse(cmp.Or(m.Source, m.Stage.URL))
 	if err != nil {
@@ -61,7 +51,7 @@ func read(ctx context.Context, env *job.Env, m model.Model, target string, p *pr
 			"put them in a stage or a bucket and make that the model's source; --as sql takes local files, and sends them with PUT")
 	}
 	l := &load{asked: m}
-	m.Mode, m.Reload, m.SkipRepeats, m.Widen, m.Stage.Temporary = model.Append, false, false, false, false
+	m.Mode, m.Reload, m.Widen, m.Stage.Temporary = model.Append, false, false, false
 	if address.Kind == source.Cloud && m.Stage.Name == "" && m.Stage.URL == "" {
 		m.Stage.Name = stage.String() // The export outlives this session, and so must its stage.
 	}
@@ -84,7 +74,7 @@ func read(ctx context.Context, env *job.Env, m model.Model, target string, p *pr
 	l.group(items)
 	l.noteSettings()
 	if !local && !l.View.Single {
-		err = l.open(ctx, address.Glob)
+		err = l.open(ctx, address.Glob, target)
 	}
 	return l, err
 }
@@ -123,6 +113,9 @@ func (l *load) sound(ctx context.Context, p *progress.Progress) ([]*inspect.Item
 		return nil, cannot("an overwrite takes every file or none, and "+words.List(inspect.Paths(left))+" would be left out", "choose the files with --pattern")
 	case len(left) > 0:
 		l.note("left out, as by the load: %s", words.List(inspect.Paths(left)))
+	}
+	if unmatched := slices.DeleteFunc(slices.Clone(l.View.Files), func(f source.File) bool { return f.Reason != source.Unmatched }); len(unmatched) > 0 {
+		l.note("the pattern leaves out %s, such as %s", words.Count(len(unmatched), "file"), unmatched[0].Path)
 	}
 	if len(l.Unmapped) > 0 {
 		l.note("not loaded, since the model has no column for it: %s", words.List(l.Unmapped))
@@ -171,92 +164,21 @@ func (l *load) stageLocal(stage session.Name, items []*inspect.Item) error {
 	return nil
 }
 
-// group puts together the files that one select list and one filter fit.
-func (l *load) group(items []*inspect.Item) {
-	taken := map[*inspect.Item]bool{}
-	for _, it := range items {
-		taken[it] = true
-	}
-	for _, g := range l.Set.Groups {
-		for _, inPart := range []bool{false, true} {
-			some := inspect.Filter(g.Items, func(it *inspect.Item) bool { return taken[it] && inPart == (l.findings.Bad[it.Path] > 0) })
-			if len(some) > 0 {
-				r := reading{Select: l.Select(g, inspect.Parts(some)), inPart: inPart}
-				r.Area = l.area
-				l.readings = append(l.readings, r)
-			}
-		}
-	}
-}
-
-func (r reading) location() string { return r.Area.Location(r.prefix) }
-
-// values is the select list, with lineage.
-func (l *load) values(r reading, loadedAt string) []sqlgen.Value {
-	values := r.Values()
-	if r.Where != "" {
-		values = r.Padded() // The filter may name any of them.
-	}
-	if l.lineage {
-		values = append(values, r.Lineage(loadedAt, r.inPart)...)
-	}
-	return values
-}
-
-// scanTime is the time of loading that Snowflake documents for a COPY.
-const scanTime = "METADATA$START_SCAN_TIME"
-
-// beyondCopy says what r needs that a COPY cannot do, or is empty.
-func (r reading) beyondCopy() string {
-	switch {
-	case r.Refused() != "":
-		return r.Refused()
-	case r.inPart:
-		return "leaving out bad rows as stagelift does"
-	case r.hasBlanks():
-		return "leaving out empty rows"
-	}
-	return ""
-}
-
-func (r reading) hasBlanks() bool {
-	return slices.ContainsFunc(r.Parts, func(p *inspect.Part) bool { return p.Item.Blank > 0 })
-}
-
-// conditions are those under which a record becomes a row.
-func (l *load) conditions(r reading) (list []string) {
-	if r.Where != "" {
-		list = append(list, r.Filter(!r.inPart))
-	}
-	if blank := r.Group.Blank(); blank != "FALSE" {
-		list = append(list, "NOT "+blank)
-	}
-	if r.inPart {
-		list = append(list, "NOT ("+sqlgen.AnyBad(diagnose.Values(l.Job, r.Select))+")")
-	}
-	var ragged []string
-	for _, part := range r.Parts {
-		ragged = append(ragged, l.findings.Ragged[part.Key]...)
-	}
-	if len(ragged) > 0 {
-		list = append(list, r.RecordID()+" NOT IN ("+session.Literals(ragged)+")")
-	}
-	return list
-}
-
 // onError is the ON_ERROR of a COPY that takes later files.
 func (l *load) onError(otherwise string) string {
-	option := map[string]string{model.SkipFile: "SKIP_FILE", model.SkipRow: "CONTINUE"}[l.asked.OnError]
-	if option == "" || l.overwrites() {
+	if cmp.Or(l.asked.OnError, model.Abort) == model.Abort || l.overwrites() {
 		return otherwise
 	}
-	l.note("what ON_ERROR = %s leaves out shows only in COPY_HISTORY and in the COPY's own result", option)
-	return option
+	if l.asked.OnError == model.SkipRow {
+		l.note("skip-row becomes SKIP_FILE, since CONTINUE would leave a file in part whose lineage says that it is whole")
+	}
+	l.note("a file with a bad value is skipped, and only COPY_HISTORY and the COPY's own result say so")
+	return "SKIP_FILE"
 }
 
 // noteForgetting is for a COPY that leaves it to Snowflake which files are new.
 func (l *load) noteForgetting() {
-	l.note("once the table is 64 days old, a COPY passes over files that are older than that, also new ones; stagelift loads those")
+	l.note("a COPY passes over files whose rows were deleted or undone and, once the table is 64 days old, new files that are older than that; `stagelift ls --table` shows them")
 }
 
 // noteDrift says what goes unnoticed in later files when nothing looks at them first.
@@ -269,15 +191,6 @@ func (l *load) noteDrift(r reading) {
 	case shape.Kind == format.JSON && !r.Group.Whole():
 		l.note("in later files a new key is not loaded, and a key in another letter case gives NULL")
 	}
-}
-
-// layouts names a file of each reading.
-func (l *load) layouts() string {
-	var examples []string
-	for _, r := range l.readings {
-		examples = append(examples, r.Parts[0].Item.Path)
-	}
-	return fmt.Sprintf("the files are read in %d ways (like %s)", len(examples), words.List(examples))
 }
 
 var unsafeInName = regexp.MustCompile(`[^a-z0-9_]+`)

@@ -17,15 +17,17 @@ import (
 )
 
 const (
-	// anyFolders starts every pattern, since Snowflake matches paths whose start is not known.
+	// anyFolders can start any pattern, however much of a path Snowflake matches it against.
 	anyFolders = "(.*/)?"
 	// visibleName passes over markers such as _SUCCESS, and hidden files.
 	visibleName = "[^/._][^/]*"
+	// visibleFolders passes over those such as _temporary, where writers keep their unfinished files.
+	visibleFolders = "(" + visibleName + "/+)*"
 )
 
 // open looks for a PATTERN that takes in later files too. One is used only if
 // LIST finds just today's files with it; otherwise the export names its files, and says why.
-func (l *load) open(ctx context.Context, glob string) error {
+func (l *load) open(ctx context.Context, glob, target string) error {
 	if l.asked.From+l.asked.To != "" {
 		l.note("it names its files and takes no later ones, because the model has a date range")
 		return nil
@@ -35,20 +37,23 @@ func (l *load) open(ctx context.Context, glob string) error {
 		if len(l.readings) > 1 {
 			why = l.layouts()
 		}
-		l.note("it names its files and takes no later ones, because %s; for a pipeline, choose files of one kind with --pattern", why)
+		l.note("it names its files and takes no later ones, because %s; for a pipeline, narrow the source or the --pattern to files like the latest", why)
 		return nil
 	}
 	r := &l.readings[0]
 	first := r.Parts[0].Item
 	folder := first.Key[:len(first.Key)-len(first.Path)]
 	var differs []string
-	for _, pattern := range l.patterns(*r, glob) {
+	for _, c := range l.candidates(*r, folder, glob, target) {
 		var err error
-		if differs, err = l.mismatches(ctx, *r, folder, pattern); err != nil {
+		if differs, err = l.mismatches(ctx, *r, folder, c.pattern); err != nil {
 			return err
 		}
 		if len(differs) == 0 {
-			r.prefix, r.pattern = folder, pattern
+			r.prefix, r.pattern = folder, c.pattern
+			for _, note := range c.notes {
+				l.note("%s", note)
+			}
 			return nil
 		}
 	}
@@ -56,24 +61,50 @@ func (l *load) open(ctx context.Context, glob string) error {
 	return nil
 }
 
-// patterns returns those to try, the widest first.
-func (l *load) patterns(r reading, glob string) []string {
+// candidate is a pattern, or a part of one, with how it differs from a load's choice of files.
+type candidate struct {
+	pattern string
+	notes   []string
+}
+
+// candidates returns the patterns to try, those that choose most like a load first.
+func (l *load) candidates(r reading, folder, glob, target string) (all []candidate) {
 	if own, ok := strings.CutPrefix(l.asked.Pattern, model.RegexPrefix); ok {
-		return []string{own}
+		return []candidate{{pattern: own}}
 	}
+	starts := []candidate{{pattern: "/*" + visibleFolders}}
+	// If a folder above is hidden itself, the pattern must start below it. A pipe sees nothing of its stage's own path.
+	if folder != "" && (target != Pipe || l.area.Below(folder) != "") {
+		starts = append(starts, candidate{pattern: anyFolders + spelling.Exactly(path.Base(folder)) + "/" + visibleFolders})
+	}
+	starts = append(starts, candidate{anyFolders, []string{"later files in hidden folders, such as _temporary, are loaded too"}})
+	for _, end := range l.endings(r, glob) {
+		for _, start := range starts {
+			all = append(all, candidate{start.pattern + end.pattern, slices.Concat(start.notes, end.notes)})
+		}
+	}
+	return all
+}
+
+// endings returns what a pattern may end in: the model's globs, else any name, else those with today's extensions.
+func (l *load) endings(r reading, glob string) []candidate {
 	if given := slices.DeleteFunc([]string{l.asked.Pattern, glob}, func(g string) bool { return g == "" }); len(given) > 0 {
 		// The source's glob may name folders, which stand for all that they hold.
-		return []string{anyFolders + globPattern(given[0]), anyFolders + globPattern(strings.TrimSuffix(given[len(given)-1], "/")) + "/" + anyFolders + visibleName}
+		folders := globPattern(strings.TrimSuffix(given[len(given)-1], "/"))
+		return []candidate{{pattern: globPattern(given[0])}, {pattern: folders + "/" + visibleFolders + visibleName}}
 	}
-	endings := map[string]bool{}
+	seen := map[string]string{}
 	for _, p := range r.Parts {
 		ending := path.Ext(p.Key)
 		if inner := path.Ext(strings.TrimSuffix(p.Key, ending)); format.KindOf(strings.TrimPrefix(inner, ".")) == r.Group.Shape.Kind {
 			ending = inner + ending
 		}
-		endings[spelling.Exactly(ending)] = true
+		seen[ending] = spelling.Exactly(ending)
 	}
-	return []string{anyFolders + visibleName, anyFolders + visibleName + "(" + strings.Join(slices.Sorted(maps.Keys(endings)), "|") + ")"}
+	return []candidate{{pattern: visibleName}, {
+		visibleName + "(" + strings.Join(slices.Sorted(maps.Values(seen)), "|") + ")",
+		[]string{"it takes only files whose names end in " + strings.Join(slices.Sorted(maps.Keys(seen)), " or ")},
+	}}
 }
 
 // mismatches returns the files that pattern takes in or misses against the load. Files with no record do not count.

@@ -49,7 +49,7 @@ func (l *load) pipe() (*Export, error) {
 	default:
 		l.note("this stage sends no events, so the pipe loads on ALTER PIPE %s REFRESH or through Snowpipe's REST API", name)
 	}
-	l.note("a pipe remembers only its own loads, and for 14 days: REFRESH doubles the rows of files from the last 7 days that stagelift has loaded, and takes no older file")
+	l.note("a pipe does not look at lineage: a file that changes, or a REFRESH over files that stagelift has loaded, can double rows")
 	if l.asked.Mode == model.Append {
 		l.note("mode: append is not carried over: a pipe takes each file once")
 	}

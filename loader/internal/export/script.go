@@ -159,54 +159,6 @@ func (w *scriptWriter) insert(r reading) string {
 	return sql
 }
 
-// stopAt is a query that fails, with the message and a file's name, if files has any row. Plain SQL has no other way to stop.
-func stopAt(message, files string) string {
-	return fmt.Sprintf("SELECT TO_BOOLEAN(NVL(%s || MIN(F), 'true')) AS OK FROM (\n  %s\n)", session.Literal(message+": "), files)
-}
-
-// check reads the header as a record, and finds the files that are not laid out like r.
-func (w *scriptWriter) check(r reading) string {
-	g := r.Group
-	shape := g.Shape
-	shape.Skip = shape.Titles
-	var fields, header []string
-	for i, name := range shape.Names {
-		// A name that was made up for an empty or repeated one is not in the file.
-		if cut := strings.LastIndex(name, " ("); shape.Header && names.Position(name) == 0 && (cut < 0 || !slices.Contains(shape.Names, name[:cut])) {
-			fields, header = append(fields, fmt.Sprintf(`TRIM($%d, ' \t\u00a0')`, i+1)), append(header, name)
-		}
-	}
-	isHeader, odd, headers := "FALSE", g.Ragged(), ""
-	if r.beyondCopy() == "" {
-		odd += " OR " + g.Blank()
-	}
-	if len(fields) > 0 {
-		isHeader = fmt.Sprintf("NVL(UPPER(CONCAT_WS('|', %s)) = UPPER(%s), FALSE)", strings.Join(fields, ", "), session.Literal(strings.Join(header, "|")))
-		if headers = " OR COUNT_IF(H) = 0"; r.beyondCopy() == "" && shape.Width > 1 {
-			headers = " OR COUNT_IF(H) <> 1"
-		}
-	} else {
-		shape.Skip = g.Shape.Skip
-	}
-	return stopAt("stopped at a file with another layout", fmt.Sprintf("SELECT F FROM (\n    SELECT METADATA$FILENAME AS F,\n      %s AS H,\n      %s AS ODD\n    FROM %s\n  ) GROUP BY F HAVING COUNT_IF(ODD AND NOT H) > 0%s",
-		isHeader, odd, w.scan(r, shape.CountingOptions()), headers))
-}
-
-// verification returns what goes before the transaction, and what stops it from committing a wrong table.
-func (w *scriptWriter) verification() (snapshot, verify []string) {
-	switch {
-	case w.overwrites():
-		return nil, []string{"SELECT TO_BOOLEAN(IFF(COUNT(*) > 0, 'true', 'stopped, since the table would be left empty')) AS OK FROM " + w.table}
-	case w.again || !w.lineage || !w.copies:
-		return nil, nil
-	}
-	// Snowflake loads a changed file again, and knows nothing of rows that came by a pipe or an INSERT.
-	before := w.Table.Name.Sibling(w.Table.Name.Object + "_FILES_BEFORE").String()
-	counts := fmt.Sprintf("SELECT %s AS F, COUNT(*) AS N FROM %s GROUP BY 1", names.SourceFile, w.table)
-	return []string{"CREATE OR REPLACE TEMPORARY TABLE " + before + " AS " + counts},
-		[]string{stopAt("stopped at a file whose rows are in the table already", fmt.Sprintf("SELECT A.F FROM (%s) A JOIN %s B ON A.F = B.F WHERE A.N > B.N", counts, before))}
-}
-
 func (w *scriptWriter) noteReruns(hooks bool) {
 	switch {
 	case w.overwrites():
