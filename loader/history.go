@@ -12,28 +12,10 @@ import (
 	"github.com/stagelift/stagelift/loader/internal/journal"
 	"github.com/stagelift/stagelift/loader/internal/ledger"
 	"github.com/stagelift/stagelift/loader/internal/run"
+	"github.com/stagelift/stagelift/loader/internal/source"
 	"github.com/stagelift/stagelift/loader/internal/upload"
 	"github.com/stagelift/stagelift/session"
 )
-
-// Event is one load into a table, by anyone.
-type Event struct {
-	At time.Time `json:"at"`
-	// Kind is run for one of this machine's runs, copy for another COPY statement, or pipe.
-	Kind string `json:"kind"`
-	Run  string `json:"run,omitempty"`
-	// QueryID is set for a COPY that the query history still holds; OpenQuery takes it.
-	QueryID string `json:"query_id,omitempty"`
-	Table   string `json:"table"`
-	// Status is ok, nothing_new, partial, failed, cancelled, interrupted, running, undone or damaged.
-	Status string `json:"status"`
-	// By is the user or the pipe, if known.
-	By       string `json:"by,omitempty"`
-	Detail   string `json:"detail,omitempty"`
-	Files    int    `json:"files"`
-	Rows     int64  `json:"rows"`
-	Rejected int64  `json:"rejected"`
-}
 
 // latestRuns is how many runs History lists when no table is named.
 const latestRuns = 200
@@ -78,10 +60,15 @@ func newestFirst(events []Event) []Event {
 func (l *Loader) runEvents(runs []*journal.Run) (events []Event) {
 	latest := map[string]*journal.Run{} // Only a table's last run can be the one that holds its lock.
 	for _, r := range runs {
-		latest[r.Table] = r
+		if !r.Refused {
+			latest[r.Table] = r
+		}
 	}
 	for _, r := range runs {
-		e := Event{At: r.At, Kind: "run", Run: r.Run, Table: r.Table, Status: "interrupted", Files: len(r.Loaded)}
+		e := Event{At: r.At, Kind: "run", Run: r.Run, Table: r.Table, Status: "interrupted", Files: len(r.Loaded), Mode: r.Mode}
+		if r.Reload {
+			e.Mode = "reload"
+		}
 		for _, f := range r.Loaded {
 			e.Rows, e.Rejected = e.Rows+f.Rows, e.Rejected+f.Rejected
 		}
@@ -92,6 +79,14 @@ func (l *Loader) runEvents(runs []*journal.Run) (events []Event) {
 			e.Status, e.Detail, e.Files, e.Rows, e.Rejected = r.End.Status, r.End.Error, r.End.FilesLoaded, r.End.RowsLoaded, r.End.RowsRejected
 		case latest[r.Table] == r && l.alive(r):
 			e.Status = "running"
+		}
+		if e.Status == run.Cancelled {
+			if e.Detail = "stopped before anything was committed"; e.Files > 0 {
+				e.Detail = "stopped part of the way; resume goes on from there"
+			}
+		}
+		if e.Files > 0 {
+			e.nameLoaded(r)
 		}
 		if problems := r.Report.Err(); e.Detail == "" && problems != nil {
 			e.Detail = problems.Error()
@@ -129,7 +124,7 @@ func othersEvents(runs []*journal.Run, loads []ledger.Load, copies []ledger.Stat
 	}
 	for _, st := range copies {
 		if st.Failed() && !own[st.Run()] {
-			e := Event{At: st.Start, Kind: "copy", QueryID: st.ID, Status: run.Failed, By: st.User, Detail: strings.Join(strings.Fields(st.Error), " ")}
+			e := Event{At: st.Start, Kind: "copy", QueryID: st.ID, Status: run.Failed, By: st.User, Detail: gist(st.Error)}
 			if strings.Contains(st.Error, "SQL execution canceled") {
 				e.Status = run.Cancelled
 			}
@@ -137,6 +132,12 @@ func othersEvents(runs []*journal.Run, loads []ledger.Load, copies []ledger.Stat
 		}
 	}
 	return events
+}
+
+// gist puts a COPY's error on one line, without the advice on ON_ERROR that Snowflake ends it with.
+func gist(message string) string {
+	message, _, _ = strings.Cut(message, "If you would like to continue loading")
+	return strings.Join(strings.Fields(message), " ")
 }
 
 // add counts one file of Snowflake's load history.
@@ -152,6 +153,7 @@ func (e *Event) add(load ledger.Load) {
 	}
 	if load.InTable() {
 		e.Files++
+		e.name(load.File, source.DayAt(load.File, ""))
 	}
 	if e.Rows, e.Rejected = e.Rows+load.Rows, e.Rejected+load.Errors; e.Detail == "" && load.Error != "" {
 		e.Detail = load.File + ": " + load.Error

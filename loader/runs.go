@@ -1,7 +1,9 @@
 package loader
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,6 +35,9 @@ func (l *Loader) Unfinished() []RunInfo {
 	var found []RunInfo
 	seen := map[string]bool{}
 	for _, r := range slices.Backward(l.env.Journal.All(50)) {
+		if r.Refused {
+			continue
+		}
 		info := RunInfo{Run: r.Run, Table: r.Table, Status: "interrupted", At: r.At, Files: len(r.Files), FilesLoaded: len(r.Loaded)}
 		if r.End != nil {
 			info.Status = r.End.Status
@@ -45,6 +50,42 @@ func (l *Loader) Unfinished() []RunInfo {
 		seen[r.Table] = true
 	}
 	return found
+}
+
+// RecordRefusal notes a load of m that ended with cause before it had a run: History and Errors then tell of it,
+// and "last" no longer means the run before it. It is for a load that was meant to happen, not for a plan or a check.
+func (l *Loader) RecordRefusal(m model.Model, cause error) error {
+	s, at := l.env.Session, time.Now()
+	start := journal.Start{Run: journal.NewID(at), At: at, Table: m.Table, Mode: cmp.Or(m.Mode, model.Incremental), Reload: m.Reload, Refused: true}
+	if name, err := s.Resolve(m.Table); err == nil {
+		start.Table = name.String()
+	}
+	w, err := l.env.Journal.Create(start)
+	if err != nil {
+		return err
+	}
+	if errors.Is(cause, context.Canceled) {
+		return w.Add(journal.Entry{End: &journal.End{At: at, Status: run.Cancelled}})
+	}
+	e := session.Explain(cause)
+	problem := Problem{Message: s.Mask(e.What), Cause: "the load was refused", Next: s.Mask(e.Next)}
+	return errors.Join(
+		w.Add(journal.Entry{Report: &Report{Problems: []Problem{problem}}}),
+		w.Add(journal.Entry{End: &journal.End{At: at, Status: run.Failed, Error: problem.Message}}),
+	)
+}
+
+// LastRun returns the latest run that this Loader began, if any. It sends no statement.
+func (l *Loader) LastRun() (Event, bool) {
+	id := l.env.LastRun.Load()
+	if id == nil {
+		return Event{}, false
+	}
+	r, err := l.env.Journal.Find(*id)
+	if err != nil {
+		return Event{}, false
+	}
+	return l.runEvents([]*journal.Run{r})[0], true
 }
 
 // Resume returns the job that goes on from a run: its model and its files, less those that are in the table.
@@ -60,6 +101,8 @@ func (l *Loader) Resume(ctx context.Context, id string, p *Progress) (*Job, erro
 	m, err := model.Parse("the journal of run "+r.Run, []byte(r.Model))
 	finished := r.End != nil && r.End.Status == run.OK
 	switch {
+	case r.Refused:
+		return refuse("it stopped before it began", "run the load again; to resume an earlier run, name it from `stagelift history`")
 	case err != nil:
 		return refuse(err.Error(), "run the load again, which goes by what the table holds")
 	case l.alive(r):

@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/stagelift/stagelift/loader/internal/journal"
 	"github.com/stagelift/stagelift/loader/internal/ledger"
@@ -25,21 +24,28 @@ type Choice struct {
 	Notes   []string
 }
 
-// narrow keeps the files that were marked, and fails if the source has none to offer.
+// marks returns the test of whether a path is one of only, or in a folder that is. With no marks, every path is.
+func marks(only []string) func(path string) bool {
+	marked := map[string]bool{}
+	for _, path := range only {
+		marked[path] = true
+	}
+	return func(path string) bool {
+		for len(only) > 0 && !marked[path] {
+			if path = path[:strings.LastIndexByte(strings.TrimSuffix(path, "/"), '/')+1]; path == "" {
+				return false
+			}
+		}
+		return true
+	}
+}
+
+// narrow returns the files that were marked, and fails if the source has none to offer.
 func narrow(li *source.Listing, m model.Model, only []string) (*source.Listing, error) {
 	if len(only) > 0 {
-		marked := map[string]bool{}
-		for _, path := range only {
-			marked[path] = true
-		}
-		li.Files = slices.DeleteFunc(li.Files, func(f source.File) bool {
-			for path := f.Path; path != "" && !marked[path]; {
-				if path = path[:strings.LastIndexByte(strings.TrimSuffix(path, "/"), '/')+1]; path == "" {
-					return true
-				}
-			}
-			return false
-		})
+		marked := marks(only)
+		li = li.Clone()
+		li.Files = slices.DeleteFunc(li.Files, func(f source.File) bool { return !marked(f.Path) })
 	}
 	if slices.ContainsFunc(li.Files, func(f source.File) bool { return f.Status != source.Ignored || f.Reason == source.EmptyFile }) {
 		return li, nil
@@ -70,7 +76,6 @@ func choose(v *ledger.View, table *ledger.Table, m model.Model, only []string) (
 	var c Choice
 	aside := map[source.Status][]source.File{}
 	var repeats, undated []string
-	firstWith := map[string]string{}
 	anew := readsAnew(m, singled)
 	for _, f := range v.Files {
 		if run := v.Rowless[f.Key]; run != nil && anew(run) {
@@ -91,10 +96,7 @@ func choose(v *ledger.View, table *ledger.Table, m model.Model, only []string) (
 		case m.Reload && f.Status != source.Unknown:
 			take = f.Status != source.Loaded || singled
 		}
-		twin := firstWith[f.Tag]
-		if other := v.RepeatOf[f.Key]; other != "" {
-			twin = other
-		}
+		twin := v.Original(f)
 		switch {
 		case !take && f.Status == source.Loaded:
 			c.Loaded++
@@ -105,13 +107,10 @@ func choose(v *ledger.View, table *ledger.Table, m model.Model, only []string) (
 		default:
 			if c.Chosen = append(c.Chosen, f); twin != "" && f.Rows == 0 {
 				repeats = append(repeats, f.Path+" (the same as "+twin+")")
-			} else if f.Tag != "" {
-				firstWith[f.Tag] = f.Path
 			}
 		}
 	}
 	c.explain(aside)
-	c.nameGaps(v.Files, m, len(only) > 0)
 	if len(repeats) > 0 && m.SkipRepeats {
 		c.Notes = append(c.Notes, "left out as repeats of other files: "+words.List(repeats))
 	} else if len(repeats) > 0 {
@@ -119,6 +118,9 @@ func choose(v *ledger.View, table *ledger.Table, m model.Model, only []string) (
 	}
 	if len(undated) > 0 {
 		c.Notes = append(c.Notes, "not in the range, since there is no date in their path: "+words.List(undated))
+	}
+	if len(c.Chosen) == 0 && (m.From != "" || m.To != "") {
+		c.Notes = append(c.Notes, "only the days "+source.RangeText(m)+" were looked at, so files of other days may be waiting (--from and --to, or the model's from: and to:, set the range)")
 	}
 	if len(v.Pipes) > 0 {
 		c.Notes = append(c.Notes, "pipe "+words.List(v.Pipes)+" also loads this table; its loads are known only as far back as the load history reaches")
@@ -141,35 +143,6 @@ func readsAnew(m model.Model, singled bool) func(*journal.Run) bool {
 		}
 		return differs[run]
 	}
-}
-
-// nameGaps notes the days with no file: those of the range, or without one, those between files that are evidently daily.
-func (c *Choice) nameGaps(files []source.File, m model.Model, marked bool) {
-	const fewestDaily, mostRuns = 5, 12
-	from, _ := time.Parse(time.DateOnly, m.From) // An open end is the zero time.
-	to, _ := time.Parse(time.DateOnly, m.To)
-	days := source.Calendar(files, from, to)
-	var runs []string
-	missing := 0
-	for i, d := range days {
-		if d.Status != source.Missing {
-			continue
-		}
-		date := d.Date.Format(time.DateOnly)
-		if missing++; i > 0 && days[i-1].Status == source.Missing {
-			runs[len(runs)-1] = runs[len(runs)-1][:len(date)] + " to " + date
-		} else {
-			runs = append(runs, date)
-		}
-	}
-	present := len(days) - missing
-	if daily := !marked && present >= fewestDaily && present > missing; missing == 0 || m.From == "" && m.To == "" && !daily {
-		return
-	}
-	if len(runs) > mostRuns {
-		runs = append(runs[:mostRuns], "and "+words.Count(len(runs)-mostRuns, "more gap"))
-	}
-	c.Notes = append(c.Notes, "no data file for "+words.Count(missing, "day")+": "+strings.Join(runs, ", "))
 }
 
 func (c *Choice) explain(aside map[source.Status][]source.File) {

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/stagelift/stagelift/loader/internal/journal"
 	"github.com/stagelift/stagelift/loader/internal/ledger"
@@ -29,6 +30,8 @@ type Env struct {
 	Stdin     io.Reader
 	// ChunkSize overrides the size at which uploads are split.
 	ChunkSize int64
+	// LastRun holds the id of the latest run that this session began.
+	LastRun atomic.Pointer[string]
 
 	mu        sync.Mutex
 	zone      string // The session's id, joined to the zone that was set in it.

@@ -57,17 +57,20 @@ func (e *Env) openFiles(ctx context.Context, m model.Model, only []string, p *pr
 		f.Table.Name = name
 		e.Scratch.Near(name)
 	}
-	var li *source.Listing
+	var all, li *source.Listing
 	err := f.Do(ctx, p, "List files", func(ctx context.Context, step *progress.Step) (err error) {
 		var count, size int64
-		li, err = e.List(ctx, m, func(batch []source.File) {
+		marked := marks(only)
+		all, err = e.List(ctx, m, func(batch []source.File) {
 			for _, file := range batch {
-				count, size = count+1, size+file.Size
+				if marked(file.Path) {
+					count, size = count+1, size+file.Size
+				}
 			}
 			step.Say(words.Count(count, "file") + " · " + words.Bytes(size))
 		})
 		if err == nil {
-			li, err = narrow(li, m, only)
+			li, err = narrow(all, m, only)
 		}
 		return err
 	})
@@ -77,6 +80,7 @@ func (e *Env) openFiles(ctx context.Context, m model.Model, only []string, p *pr
 	if err := f.Do(ctx, p, "Find new files", func(ctx context.Context, step *progress.Step) error { return f.compare(ctx, m, li, step) }); err != nil {
 		return nil, err
 	}
+	f.nameGaps(all, m)
 	f.newSet(0)
 	if len(f.Chosen) == 0 {
 		return f, nil
@@ -111,10 +115,15 @@ func (f *Files) compare(ctx context.Context, m model.Model, li *source.Listing, 
 			break
 		}
 	}
-	if f.Choice, err = choose(f.View, f.Table, m, f.Only); err == nil {
-		step.Say(fmt.Sprintf("%s to load, %d loaded before", words.Count(len(f.Chosen), "file"), f.Loaded))
+	if f.Choice, err = choose(f.View, f.Table, m, f.Only); err != nil {
+		return err
 	}
-	return err
+	detail := words.Count(len(f.Chosen), "file") + " to load"
+	if len(f.Only) == 0 || f.Loaded > 0 { // Of the files that are not marked, nothing is known.
+		detail += fmt.Sprintf(", %d loaded before", f.Loaded)
+	}
+	step.Say(detail)
+	return f.nameSharedDays(ctx, against)
 }
 
 // newSet makes the chosen files the items of a set. limit is that of inspect.Set.

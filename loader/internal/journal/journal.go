@@ -59,6 +59,12 @@ type Start struct {
 	Only  []string `json:"only,omitempty"`
 	// Created is set if the run made the table.
 	Created bool `json:"created,omitempty"`
+	// Reload is set if it was to replace the rows of files that the table had.
+	Reload bool `json:"reload,omitempty"`
+	// Altered names the columns that it was to add to the table, or to widen.
+	Altered []string `json:"altered,omitempty"`
+	// Refused is set for a load that ended before it began. It has no model and no files.
+	Refused bool `json:"refused,omitempty"`
 	// Irreversible says why the run cannot be undone, if that is known from the start.
 	Irreversible string `json:"irreversible,omitempty"`
 }

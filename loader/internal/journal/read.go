@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -17,6 +18,8 @@ import (
 )
 
 const extension = ".jsonl"
+
+var queryID = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
 // Run is a journal as read.
 type Run struct {
@@ -94,6 +97,9 @@ func (s *Store) Find(id string) (*Run, error) {
 		if filepath.Base(path) == id+extension {
 			run = readWhole(path)
 		}
+	}
+	if run == nil && queryID.MatchString(id) {
+		return nil, &session.Error{What: id + " is a query id, not a run", Next: "`stagelift check --query-id " + id + "` lists the bad rows of that COPY"}
 	}
 	if run == nil {
 		return nil, &session.Error{

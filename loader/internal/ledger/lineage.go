@@ -32,6 +32,8 @@ type lineage struct {
 	bare int64
 	// keysMatch is set if content keys are seen to equal LIST's tags.
 	keysMatch bool
+	// prefix is what the locations that were asked for start with.
+	prefix string
 }
 
 // readLineage is one GROUP BY over the listed range. For local files the range is all of them, to notice moves.
@@ -41,7 +43,9 @@ func readLineage(ctx context.Context, s *session.Session, table *Table, li *sour
 		return l, nil
 	}
 	prefix := li.Root
-	if li.Area != nil {
+	if li.Area != nil && li.Whole {
+		prefix = li.Folder() // Files that are gone count too.
+	} else if li.Area != nil {
 		keys := make([]string, len(li.Files))
 		for i, f := range li.Files {
 			keys[i] = f.Key
@@ -49,7 +53,7 @@ func readLineage(ctx context.Context, s *session.Session, table *Table, li *sour
 		prefix += source.CommonPrefix(keys) // A prefix and not BETWEEN, which would follow the column's collation.
 	}
 	within := "STARTSWITH(_SOURCE_FILE, " + session.Literal(prefix) + ")"
-	l.bare = 0
+	l.bare, l.prefix = 0, prefix
 	query := fmt.Sprintf("SELECT _SOURCE_FILE, _SOURCE_VERSION, COUNT(*), MAX(_LOADED_AT) FROM %s WHERE %s OR _SOURCE_FILE IS NULL GROUP BY 1, 2", table.Name, within)
 	_, err := s.Each(ctx, query, func(r session.Row) error {
 		if r.Cells[0] == nil {

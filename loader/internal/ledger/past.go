@@ -162,8 +162,8 @@ func (p *past) whyNew(v *View, f *source.File) string {
 		return "the run that loaded it was undone"
 	case v.Tried[f.Key]:
 		return "a run began to load it, and did not commit"
-	case v.RepeatOf[f.Key] != "":
-		return "not loaded under this name, but it has the same bytes as " + v.RepeatOf[f.Key]
+	case f.RepeatOf != "":
+		return "not loaded under this name"
 	case p.bare > 0:
 		return "no load of it is on record"
 	}

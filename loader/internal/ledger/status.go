@@ -10,6 +10,7 @@ import (
 	"github.com/stagelift/stagelift/loader/internal/journal"
 	"github.com/stagelift/stagelift/loader/internal/scratch"
 	"github.com/stagelift/stagelift/loader/internal/source"
+	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/session"
 )
 
@@ -25,8 +26,8 @@ type View struct {
 	*source.Listing
 	// MovedFrom holds the location under which a moved file's rows stand.
 	MovedFrom map[string]string
-	// RepeatOf holds the location of a loaded file with the same bytes.
-	RepeatOf map[string]string
+	// Outdated holds the repeats whose original has had other bytes since.
+	Outdated map[string]bool
 	// Undone holds the files whose rows we took out again, although Snowflake may remember them.
 	Undone map[string]bool
 	// Tried holds the files of our own transactions that did not commit.
@@ -41,19 +42,21 @@ type View struct {
 	Pipes []string
 	// Runs are the outlines of this machine's runs into the table, oldest first.
 	Runs []*journal.Run
+
+	lineage *lineage
 }
 
 // Status compares a listing with a table.
 func (r Reader) Status(ctx context.Context, table *Table, li *source.Listing) (*View, error) {
 	v := &View{
 		Listing: li.Clone(), Runs: r.Journal.Outlines(table.Name.String()),
-		MovedFrom: map[string]string{}, RepeatOf: map[string]string{}, Undone: map[string]bool{}, Tried: map[string]bool{}, Bare: map[string]bool{},
+		MovedFrom: map[string]string{}, Outdated: map[string]bool{}, Undone: map[string]bool{}, Tried: map[string]bool{}, Bare: map[string]bool{},
 		Rowless: map[string]*journal.Run{},
 	}
 	var open []*source.File
 	for i := range v.Files {
 		if f := &v.Files[i]; f.Status != source.Ignored {
-			f.Status, f.Reason, f.Rows = source.New, "", 0
+			f.Status, f.Reason, f.Rows, f.RepeatOf = source.New, "", 0, ""
 			open = append(open, f)
 		}
 	}
@@ -69,27 +72,27 @@ func (r Reader) Status(ctx context.Context, table *Table, li *source.Listing) (*
 	if err := held.compareKeys(ctx, &inspect.Set{Session: r.Session, Scratch: r.Scratch, Area: li.Area, Limit: 1}, v.Listing); err != nil {
 		return nil, err
 	}
-	v.BareRows = held.bare
-	if open = v.byLineage(open, held); len(open) == 0 {
-		return v, nil
-	}
-	past, err := r.recall(ctx, table, v, held.bare)
-	if err != nil {
-		return nil, err
-	}
-	for _, f := range open {
-		if past.judge(v, f); f.Rows > 0 {
-			v.Bare[f.Key] = true
+	v.BareRows, v.lineage = held.bare, held
+	if open = v.byLineage(open, held); len(open) > 0 {
+		past, err := r.recall(ctx, table, v, held.bare)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range open {
+			if past.judge(v, f); f.Rows > 0 {
+				v.Bare[f.Key] = true
+			}
 		}
 	}
+	v.findRepeats(open)
 	return v, nil
 }
 
 // byLineage settles the files that have rows in the table, and returns the rest.
 func (v *View) byLineage(files []*source.File, l *lineage) (rest []*source.File) {
-	runs := map[int64]string{}
+	runs, appends := map[int64]string{}, map[int64]bool{}
 	for _, run := range v.Runs {
-		runs[run.At.UnixMicro()] = " by run " + run.Run
+		runs[run.At.UnixMicro()], appends[run.At.UnixMicro()] = " by run "+run.Run, run.Mode == model.Append
 	}
 	reasons := map[int64]string{}
 	when := func(h held) string {
@@ -109,7 +112,11 @@ func (v *View) byLineage(files []*source.File, l *lineage) (rest []*source.File)
 		for _, h := range versions {
 			f.Rows += h.rows
 		}
-		if i := slices.IndexFunc(versions, func(h held) bool { return l.same(h, *f) }); i >= 0 {
+		slices.SortFunc(versions, func(a, b held) int { return a.at.Compare(b.at) })
+		if len(versions) > 1 && slices.ContainsFunc(versions[1:], func(h held) bool { return !appends[h.at.UnixMicro()] }) {
+			f.Status = source.Changed
+			f.Reason = fmt.Sprintf("the table holds %d versions of it, the last %s; --reload keeps only the present one", len(versions), when(versions[len(versions)-1]))
+		} else if i := slices.IndexFunc(versions, func(h held) bool { return l.same(h, *f) }); i >= 0 {
 			settle(f, versions[i], "")
 		} else if len(versions) > 0 {
 			f.Status, f.Reason = source.Changed, "changed since it was "+when(versions[0])
@@ -133,7 +140,7 @@ func (v *View) byLineage(files []*source.File, l *lineage) (rest []*source.File)
 			return true
 		}
 		if v.Sheet == "" {
-			v.RepeatOf[f.Key] = twins[f.Tag][0].location
+			f.RepeatOf = twins[f.Tag][0].location
 		}
 		return false
 	})

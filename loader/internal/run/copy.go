@@ -58,11 +58,18 @@ func (p *Plan) copy(ctx context.Context, t *transaction, c *copying, step *progr
 }
 
 func (p *Plan) showCopied(open *transaction, step *progress.Step) {
-	rows := open.total()
+	var safe int64
 	for _, t := range p.committed {
-		rows += t.total()
+		safe += t.total()
 	}
+	rows := safe + open.total()
 	detail := fmt.Sprintf("%s/%s · %s", humanize.Comma(p.copiedFiles), words.Count(len(p.Items), "file"), words.Count(rows, "row"))
+	// Until the end, say what a cancel would keep.
+	if unfinished := p.copiedFiles < int64(len(p.Items)); unfinished && p.batches > 1 {
+		detail += ", " + humanize.Comma(safe) + " committed"
+	} else if unfinished {
+		detail += " · all or nothing"
+	}
 	if seconds := step.Snapshot().Elapsed.Seconds(); p.copiedBytes > 0 && seconds >= 1 {
 		detail += " · " + words.Bytes(int64(float64(p.copiedBytes)/seconds)) + "/s"
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/stagelift/stagelift/loader/internal/job"
 	"github.com/stagelift/stagelift/loader/internal/journal"
 	"github.com/stagelift/stagelift/loader/internal/progress"
+	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/session"
 )
 
@@ -24,6 +25,8 @@ type state struct {
 	landings     []string
 	landingNames map[string]string
 	irreversible string
+	// batches counts the transactions that the files are spread over.
+	batches int
 
 	// identity tells the table that takes the rows from others of its name.
 	identity string
@@ -131,7 +134,7 @@ func (p *Plan) start(ctx context.Context) error {
 	}
 	p.journal, err = j.Journal.Create(journal.Start{
 		Run: p.id, At: p.at, Table: j.Table.Name.String(), Mode: p.mode, Model: j.Session.Mask(string(text)), Files: inspect.Paths(j.Belonging()), Only: j.Only,
-		Created: !j.Table.Exists, Irreversible: p.irreversible,
+		Created: !j.Table.Exists, Irreversible: p.irreversible, Reload: j.Model.Reload && p.mode == model.Incremental, Altered: p.altered(),
 	})
 	if err == nil && p.identity != "" {
 		err = p.journal.Add(journal.Entry{Table: p.identity})
@@ -139,7 +142,19 @@ func (p *Plan) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	j.LastRun.Store(&p.id)
 	return j.SetZone(ctx, job.Zone(j.Model), false)
+}
+
+// altered names the columns that the run adds to a table that is there, or widens in it.
+func (p *Plan) altered() (columns []string) {
+	j := p.Job
+	for i, c := range j.Columns {
+		if j.Table.Exists && !p.swaps() && (c.Retyped || c.New && j.Model.NewColumns == "add") {
+			columns = append(columns, j.Model.Columns[i].Stored())
+		}
+	}
+	return columns
 }
 
 // write sends a short statement that changes something. It is not cancelled

@@ -58,9 +58,18 @@ func (p *Plan) summarise() {
 		consent = append(consent, "deletes the source files once they are loaded")
 	}
 	if len(consent) > 0 && p.Stops == nil {
-		p.Consent = "This " + strings.Join(consent, ", and ") + "."
+		p.Consent = "This " + strings.Join(consent, ", and ") + "." + p.finality()
 	}
 	p.adviseOnCost()
+}
+
+// finality ends the question about a run that undo would refuse.
+func (p *Plan) finality() string {
+	table, overwrites := p.Job.Table, p.mode == model.Overwrite
+	if p.irreversible != "" || !overwrites && !p.lineage || overwrites && table.Exists && table.RetentionDays == 0 {
+		return " It cannot be undone."
+	}
+	return ""
 }
 
 func (p *Plan) summariseQuery() {
@@ -70,7 +79,7 @@ func (p *Plan) summariseQuery() {
 		p.Summary = fmt.Sprintf("Build the new table %s from the query.", table.Name)
 	case p.mode == model.Overwrite:
 		if p.Summary = fmt.Sprintf("Replace the %s of %s with those of the query.", rows, table.Name); table.Rows > 0 {
-			p.Consent = fmt.Sprintf("This replaces the %s of %s.", rows, table.Name)
+			p.Consent = fmt.Sprintf("This replaces the %s of %s.", rows, table.Name) + p.finality()
 		}
 	case len(p.Job.Model.Query.UniqueKey) > 0:
 		p.Summary = fmt.Sprintf("Add the query's rows to %s, in place of those with the same %s.", table.Name, words.List(p.Job.Model.Query.UniqueKey))

@@ -42,7 +42,7 @@ func (p *Plan) addTransactions(h hooks) error {
 		t := txns[len(txns)-1]
 		t.items, t.copies = append(t.items, items...), append(t.copies, copies...)
 	}
-	if len(txns) > 1 {
+	if p.batches = len(txns); p.batches > 1 {
 		p.warn("this is a large load, so it commits in %d batches; if it stops, running it again goes on from there", len(txns))
 	}
 	if h.write() {

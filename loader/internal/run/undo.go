@@ -38,6 +38,8 @@ func PlanUndo(ctx context.Context, env *job.Env, run *journal.Run) (*Undo, error
 	switch {
 	case !run.Undone.IsZero():
 		return nil, u.refuse("it is undone already", "`stagelift history` lists the runs")
+	case run.Refused:
+		return nil, u.refuse("it stopped before it began, and loaded nothing", "`stagelift history` lists the runs; name the one to undo")
 	case len(run.Loaded) == 0 && run.Unsettled == nil && run.Swap == nil && (run.End == nil || run.End.RowsLoaded == 0): // A query brings rows and no files.
 		return nil, u.refuse("it loaded nothing", "`stagelift history` lists the runs; name the one to undo")
 	case run.Irreversible != "":
@@ -92,6 +94,9 @@ func (u *Undo) planDelete(ctx context.Context, table *ledger.Table) error {
 	}
 	u.Summary = fmt.Sprintf("Delete from %s the %s that run %s loaded, with any UPDATE made to them since. Its %s will count as new again.",
 		u.table, words.Count(have, "row"), run.Run, words.Count(len(run.Loaded), "file"))
+	if len(run.Altered) > 0 {
+		u.Summary += " The columns that it added or widened stay: " + words.List(run.Altered) + "."
+	}
 	u.SQL = []string{"DELETE" + where}
 	u.do = func(ctx context.Context) error { return u.insist(ctx, u.SQL[0]) }
 	return nil

@@ -16,6 +16,10 @@ type Day struct {
 	Status Status
 	Files  int
 	Bytes  int64
+	// Rows is how many rows the table holds from these files.
+	Rows int64
+	// Repeats counts the files that have the bytes of another.
+	Repeats int
 }
 
 var bestFirst = []Status{Missing, Loaded, New, Removed, Unknown, Changed, Failed}
@@ -38,6 +42,9 @@ func Calendar(files []File, first, last time.Time) []Day {
 		if d.Files, d.Bytes = d.Files+1, d.Bytes+f.Size; slices.Index(bestFirst, f.Status) > slices.Index(bestFirst, d.Status) {
 			d.Status = f.Status
 		}
+		if d.Rows += f.Rows; f.RepeatOf != "" {
+			d.Repeats++
+		}
 		byDate[f.Day.Unix()] = d
 	}
 	if len(byDate) == 0 {
@@ -58,4 +65,27 @@ func Calendar(files []File, first, last time.Time) []Day {
 		days = append(days, d)
 	}
 	return days
+}
+
+// Gaps returns the days with no file, and the same in stretches such as "2024-02-10 to 2024-02-11".
+func Gaps(days []Day) (missing, stretches []string) {
+	for i, d := range days {
+		if d.Status != Missing {
+			continue
+		}
+		date := d.Date.Format(time.DateOnly)
+		if missing = append(missing, date); i > 0 && days[i-1].Status == Missing {
+			stretches[len(stretches)-1] = stretches[len(stretches)-1][:len(date)] + " to " + date
+		} else {
+			stretches = append(stretches, date)
+		}
+	}
+	return missing, stretches
+}
+
+// Between is Calendar for a model's from and to, either of which may be empty.
+func Between(files []File, from, to string) []Day {
+	first, _ := time.Parse(time.DateOnly, from) // An open end is the zero time.
+	last, _ := time.Parse(time.DateOnly, to)
+	return Calendar(files, first, last)
 }

@@ -33,6 +33,9 @@ type File struct {
 	Reason string
 	// Rows is how many of its rows the table holds, where lineage tells.
 	Rows int64
+	// RepeatOf, once the status is known, names the original of a file whose bytes are, or were, another's:
+	// by its path if it is listed too, else by its location. The original itself has none.
+	RepeatOf string
 	// Key names the file within its storage, and Tag changes when its bytes do.
 	Key, Tag string
 }
@@ -50,6 +53,8 @@ type Listing struct {
 	Sheet string
 	// Single is set if the source names one file, not a folder.
 	Single bool
+	// Whole is set if the files are all that the source's folder holds.
+	Whole bool
 	// Wanted is the stage that the load is to create, if any.
 	Wanted *Wanted
 }
@@ -63,6 +68,11 @@ func (l *Listing) Location(f File) string {
 		return l.Root + f.Key + "#" + strings.ToLower(l.Sheet)
 	}
 	return l.Root + f.Key
+}
+
+// Folder returns the location that the files' paths start from. There must be a file.
+func (l *Listing) Folder() string {
+	return l.Root + strings.TrimSuffix(l.Files[0].Key, l.Files[0].Path)
 }
 
 // Clone returns a copy whose files can be changed.

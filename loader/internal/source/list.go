@@ -36,6 +36,7 @@ func (f Finder) List(ctx context.Context, m model.Model, arrived func([]File)) (
 	}
 	c.flush()
 	li.Files, li.Single = c.files, c.named && len(c.files) == 1
+	li.Whole = !c.named && address.Glob == "" && m.From == "" && m.To == ""
 	li.sort()
 	return li, nil
 }

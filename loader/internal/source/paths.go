@@ -53,6 +53,20 @@ func dayOf(f *File) time.Time {
 	return day
 }
 
+// DayAt returns the date of the file at a location, whose end is its path below the source.
+func DayAt(location, path string) time.Time { return dayOf(&File{Key: location, Path: path}) }
+
+// AboveDates returns the deepest folder of a folder's location that names no year, and so holds other days too.
+func AboveDates(folder string) string {
+	if at := pathDate.FindStringSubmatchIndex(folder); at != nil {
+		return dir(folder[:at[2]])
+	}
+	if at := yearFolder.FindStringSubmatchIndex(folder); at != nil {
+		return dir(folder[:at[3]])
+	}
+	return folder
+}
+
 // Folder is a key=value folder, as Hive and Spark write them.
 type Folder struct {
 	Key string
