@@ -43,19 +43,27 @@ func writeHistory(w io.Writer, events []loader.Event) {
 		fmt.Fprintln(w, "No loads found.")
 		return
 	}
-	rows := [][]string{{"WHEN", "KIND", "RUN OR QUERY ID", "TABLE", "STATUS", "FILES", "ROWS", "REJECTED", "BY", "DETAIL"}}
-	next := ""
+	rows := [][]string{{"WHEN", "KIND", "RUN OR QUERY ID", "TABLE", "STATUS", "FILES", "ROWS", "REJECTED", "MODE", "LOADED", "BY", "DETAIL"}}
+	const widestDetail = 80
+	var copies, cut bool
 	for _, e := range events {
+		if detail := []rune(e.Detail); len(detail) > widestDetail {
+			e.Detail, cut = string(detail[:widestDetail])+"…", true
+		}
 		rows = append(rows, []string{
 			e.At.Local().Format(time.DateTime), e.Kind, cmp.Or(e.Run, e.QueryID), e.Table, e.Status,
-			fmt.Sprint(e.Files), fmt.Sprint(e.Rows), fmt.Sprint(e.Rejected), e.By, e.Detail,
+			fmt.Sprint(e.Files), fmt.Sprint(e.Rows), fmt.Sprint(e.Rejected), e.Mode, e.Loaded(), e.By, e.Detail,
 		})
-		if e.QueryID != "" && (e.Status == "failed" || e.Status == "partial") {
-			next = "`stagelift check --query-id ID` lists every bad row of a COPY."
-		}
+		copies = copies || e.QueryID != "" && (e.Status == "failed" || e.Status == "partial")
 	}
 	writeTable(w, rows, func(column int) bool { return column >= 5 && column <= 7 })
-	if next != "" {
-		fmt.Fprintln(w, "\n"+next)
+	if copies || cut {
+		fmt.Fprintln(w)
+	}
+	if cut {
+		fmt.Fprintln(w, "--json has each detail in full, and `stagelift errors RUN` a run's.")
+	}
+	if copies {
+		fmt.Fprintln(w, "`stagelift check --query-id ID` lists every bad row of a COPY.")
 	}
 }

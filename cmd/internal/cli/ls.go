@@ -2,7 +2,10 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -32,20 +35,42 @@ type listedFile struct {
 	Modified time.Time     `json:"modified"`
 	Status   loader.Status `json:"status"`
 	Reason   string        `json:"reason"`
+	// Rows is how many the table has from it, and nil without a table.
+	Rows     *int64 `json:"rows,omitempty"`
+	RepeatOf string `json:"repeat_of,omitempty"`
+}
+
+// listing is the document of `ls`.
+type listing struct {
+	Files []listedFile `json:"files"`
+	// Rows is the sum of the files' rows.
+	Rows *int64 `json:"rows,omitempty"`
+	// MissingDays is nil without a date range.
+	MissingDays []string `json:"missing_days,omitzero"`
+
+	gaps []string
+}
+
+var fileStatuses = []loader.Status{
+	loader.StatusNew, loader.StatusLoaded, loader.StatusChanged, loader.StatusFailed, loader.StatusRemoved, loader.StatusUnknown, loader.StatusIgnored,
 }
 
 func (a *app) lsCommand() *cobra.Command {
 	var flags modelFlags
+	var statuses []string
 	cmd := &cobra.Command{
 		Use: "ls SOURCE", Short: "List files, and whether a table has them", Args: oneSource,
 		Long: `List the files of a source, at any depth. With --table, or a model, each file
-gets a status and a reason: new, loaded, changed, failed, removed, unknown or
-ignored.` + sourceHelp,
+gets its rows in the table, a status and a reason: new, loaded, changed, failed,
+removed, unknown or ignored. A date range names its days with no file.` + sourceHelp,
 		Example: `  stagelift ls @landing/orders/
   stagelift ls @landing/orders/ --table orders    # why each is loaded or not`,
 		RunE: a.run(func(ctx context.Context, cmd *cobra.Command, args []string) error {
 			m, err := flags.model(cmd, args)
 			if err != nil {
+				return err
+			}
+			if err := checkStatuses(statuses, m); err != nil {
 				return err
 			}
 			l, li, err := a.list(ctx, m)
@@ -55,22 +80,84 @@ ignored.` + sourceHelp,
 			if err != nil {
 				return err
 			}
-			files := make([]listedFile, len(li.Files))
-			for i, f := range li.Files {
-				files[i] = listedFile{f.Path, f.Size, f.Modified.Truncate(time.Second), f.Status, f.Reason}
-			}
-			return a.emit(struct {
-				Files []listedFile `json:"files"`
-			}{files}, func(w io.Writer) {
-				rows := [][]string{{"PATH", "SIZE", "MODIFIED (UTC)", "STATUS", ""}}
-				for _, f := range files {
-					rows = append(rows, []string{f.Path, humanize.Bytes(uint64(f.Size)), f.Modified.Format(time.DateTime), string(f.Status), f.Reason})
-				}
-				writeTable(w, rows, func(i int) bool { return i == 1 })
-			})
+			document := newListing(li, m, statuses)
+			return a.emit(document, document.write)
 		}),
 	}
 	flags.registerTable(cmd.Flags())
 	flags.registerSource(cmd.Flags())
+	cmd.Flags().StringSliceVar(&statuses, "status", nil, "list only files with these `statuses`, such as new,failed")
 	return cmd
+}
+
+func checkStatuses(statuses []string, m model.Model) error {
+	for _, status := range statuses {
+		if !slices.Contains(fileStatuses, loader.Status(status)) {
+			return usage(fmt.Sprintf("--status %q is no status", status), "use new, loaded, changed, failed, removed, unknown or ignored")
+		}
+		if m.Table == "" {
+			return usage("--status needs a table to compare the files with", "name one with --table")
+		}
+	}
+	return nil
+}
+
+func newListing(li *loader.Listing, m model.Model, statuses []string) listing {
+	out := listing{Files: []listedFile{}}
+	if m.Table != "" {
+		out.Rows = new(int64)
+	}
+	for _, f := range li.Files {
+		if len(statuses) > 0 && !slices.Contains(statuses, string(f.Status)) {
+			continue
+		}
+		file := listedFile{Path: f.Path, Size: f.Size, Modified: f.Modified.Truncate(time.Second), Status: f.Status, Reason: f.Reason, RepeatOf: f.RepeatOf}
+		if out.Rows != nil {
+			rows := f.Rows
+			file.Rows, *out.Rows = &rows, *out.Rows+rows
+		}
+		out.Files = append(out.Files, file)
+	}
+	if m.From != "" || m.To != "" {
+		days, gaps := li.Gaps(m.From, m.To)
+		out.MissingDays, out.gaps = append([]string{}, days...), gaps
+	}
+	return out
+}
+
+func (li listing) write(w io.Writer) {
+	compared := li.Rows != nil
+	rows := [][]string{{"PATH", "SIZE", "MODIFIED (UTC)"}}
+	if compared {
+		rows[0] = append(rows[0], "ROWS", "STATUS")
+	}
+	var size uint64
+	files := map[loader.Status]int64{}
+	for _, f := range li.Files {
+		row := []string{f.Path, humanize.Bytes(uint64(f.Size)), f.Modified.Format(time.DateTime)}
+		if compared {
+			row = append(row, humanize.Comma(*f.Rows), string(f.Status), f.Reason)
+		} else if f.Status == loader.StatusIgnored {
+			row = append(row, "ignored: "+f.Reason)
+		}
+		rows, size = append(rows, row), size+uint64(f.Size)
+		files[f.Status]++
+	}
+	if len(li.Files) > 0 {
+		writeTable(w, rows, func(i int) bool { return i == 1 || i == 3 && compared })
+		fmt.Fprintln(w)
+	}
+	total := []string{count(int64(len(li.Files)), "file"), humanize.Bytes(size)}
+	for _, status := range fileStatuses {
+		if files[status] > 0 && (compared || status == loader.StatusIgnored) {
+			total = append(total, humanize.Comma(files[status])+" "+string(status))
+		}
+	}
+	if compared {
+		total = append(total, count(*li.Rows, "row")+" in the table")
+	}
+	fmt.Fprintln(w, strings.Join(total, " · "))
+	if len(li.gaps) > 0 {
+		fmt.Fprintf(w, "No data file for %s: %s\n", count(int64(len(li.MissingDays)), "day"), strings.Join(li.gaps, ", "))
+	}
 }

@@ -94,8 +94,11 @@ func (a *app) close() (err error) {
 func (a *app) finish(err error) int {
 	code := exitOK
 	var failure *session.Error
+	var stopped *stoppedError
 	switch {
 	case err == nil:
+	case errors.As(err, &stopped):
+		code, failure = exitCancelled, &stopped.failure
 	case errors.Is(err, context.Canceled):
 		code, failure = exitCancelled, &session.Error{What: "cancelled", Next: "run the same command again to go on"}
 	case err == errPartial: //nolint:errorlint // Alone it has nothing to add; joined to another error it has.

@@ -47,7 +47,7 @@ func (a *app) readSecret(ctx context.Context, question string) (string, error) {
 func (a *app) confirm(ctx context.Context, what string) error {
 	what = strings.TrimSuffix(what, ".")
 	if !isTerminal(a.in) || !isTerminal(a.err) {
-		return usage(strings.ToLower(what[:1])+what[1:]+", and there is no terminal to ask on", "pass --yes to go ahead; nothing was changed")
+		return usage("there is no terminal to ask on. "+what, "pass --yes to go ahead; nothing was changed")
 	}
 	fmt.Fprintf(a.err, "%s. Go ahead? [y/N] ", session.Printable(what))
 	answer := make(chan string, 1)

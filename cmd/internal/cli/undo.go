@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +30,7 @@ retains it. It asks first, and refuses what it cannot do whole.` + runHelp,
 			}
 			if yes {
 				fmt.Fprintln(a.err, session.Printable(undo.Summary))
-			} else if err := a.confirm(ctx, "This will do the following: "+undo.Summary); err != nil {
+			} else if err := a.confirm(ctx, "This will "+strings.ToLower(undo.Summary[:1])+undo.Summary[1:]); err != nil {
 				return err
 			}
 			if err := undo.Run(ctx); err != nil {

@@ -91,7 +91,7 @@ func (f *Files) filesByDay(ctx context.Context, table *ledger.Table) (map[time.T
 			continue
 		}
 		d := dayFile{name: file.Path, rows: file.Rows, chosen: chosen[file.Key], repeat: file.RepeatOf != "" && file.Rows == 0}
-		if !v.Bare[file.Key] && (table.HasLineage() || !table.Exists) {
+		if !v.Bare[file.Key] {
 			d.location = cmp.Or(v.MovedFrom[file.Key], v.Location(file))
 		}
 		byDay[file.Day], listed[d.location] = append(byDay[file.Day], d), true
@@ -149,7 +149,7 @@ func singleAround(byDay map[time.Time][]dayFile, days []time.Time, i int) bool {
 	return 2*single > len(near)
 }
 
-// sharedDay names a day's files, and says how to be rid of the one that seems the older: it is in the table, or more plainly named.
+// sharedDay names a day's files, and says how to be rid of the one in the table, or of the most plainly named if several are.
 func sharedDay(day time.Time, files []dayFile, table session.Name) string {
 	slices.SortFunc(files, func(a, b dayFile) int {
 		return cmp.Or(cmp.Compare(min(b.rows, 1), min(a.rows, 1)), cmp.Compare(len(a.name), len(b.name)), cmp.Compare(a.name, b.name))
@@ -160,10 +160,10 @@ func sharedDay(day time.Time, files []dayFile, table session.Name) string {
 			listed[i] += " (" + words.Count(d.rows, "row") + " in the table)"
 		}
 	}
-	text := fmt.Sprintf("%s will have rows from %d files, where other days have one: %s. If %s is superseded, keep it out of the source",
-		day.Format(time.DateOnly), len(files), words.List(listed), files[0].name)
-	if text += " and delete any rows from it"; files[0].location != "" {
-		text += fmt.Sprintf(": DELETE FROM %s WHERE %s = %s", table, names.SourceFile, session.Literal(files[0].location))
+	text := fmt.Sprintf("%s will have rows from %d files, where other days have one: %s. ", day.Format(time.DateOnly), len(files), words.List(listed))
+	old := files[0]
+	if old.rows == 0 || old.location == "" {
+		return text + "If one is superseded, keep it out of the source and delete any rows that it brought"
 	}
-	return text
+	return text + fmt.Sprintf("If %s is superseded, keep it out of the source and run: DELETE FROM %s WHERE %s = %s", old.name, table, names.SourceFile, session.Literal(old.location))
 }
