@@ -2,8 +2,10 @@ package loader
 
 import (
 	"context"
+	"errors"
 
 	"github.com/stagelift/stagelift/loader/internal/diagnose"
+	"github.com/stagelift/stagelift/loader/internal/job"
 	"github.com/stagelift/stagelift/loader/internal/problem"
 	"github.com/stagelift/stagelift/loader/internal/progress"
 	"github.com/stagelift/stagelift/loader/internal/run"
@@ -17,6 +19,8 @@ type (
 	Problem = problem.Problem
 	// Cause is the problems of one kind in one column.
 	Cause = problem.Cause
+	// FailedFile is a file that a run left out whole, and why.
+	FailedFile = run.FailedFile
 	// Fix is a changed model that gets past a cause; pass it to Job.Edit.
 	Fix = diagnose.Fix
 )
@@ -42,8 +46,17 @@ func (j *Job) Check(ctx context.Context, p *Progress) (*Report, error) {
 		if err != nil {
 			return err
 		}
-		if report = &found.Report; len(report.Problems) == 0 && in.Given == nil {
-			return run.Admit(in) // Sound rows are no promise if the load would be refused as a whole.
+		if report = &found.Report; in.Given != nil {
+			return nil
+		}
+		report.Unchecked = diagnose.Unchecked(in)
+		refusal := run.Admit(in) // Sound rows are no promise if the load would be refused as a whole.
+		if len(report.Problems) == 0 {
+			return refusal
+		}
+		report.Problems = append(report.Problems, run.NewColumns(in)...)
+		if added, ok := errors.AsType[*job.NewColumns](refusal); !ok || len(added.Problems) == 0 {
+			report.Refusal = refusal
 		}
 		return nil
 	})

@@ -97,11 +97,11 @@ func TestSkippedFilesAreTriedAgain(t *testing.T) {
 func TestOneFixCompletesTheLoad(t *testing.T) {
 	for row, want := range map[string][2]string{
 		"2,x,2024-03-02,n/a":        {`treat "n/a" as NULL`, "2|x|2024-03-02|∅"},
-		"2,x,2024-03-02,1.555":      {"widen AMOUNT to NUMBER(38,3)", "2|x|2024-03-02|1.555"},
+		"2,x,2024-03-02,1.555":      {"widen AMOUNT to NUMBER(38,3) (changes the table's column)", "2|x|2024-03-02|1.555"},
 		"2,x,25/03/2024,1":          {"also read DD/MM/YYYY", "2|x|2024-03-25|1.00"},
-		"2,x,2024-03-02 08:15:00,1": {"widen DAY to TIMESTAMP_NTZ", "2|x|2024-03-02 08:15:00|1.00"},
+		"2,x,2024-03-02 08:15:00,1": {"widen DAY to TIMESTAMP_NTZ (changes the table's column)", "2|x|2024-03-02 08:15:00|1.00"},
 		`2,x,2024-03-02,"1,234.5"`:  {"read numbers like 1,234.5", "2|x|2024-03-02|1234.50"},
-		"02,x,2024-03-02,1":         {"load ID as text", "02|x|2024-03-02|1.00"},
+		"02,x,2024-03-02,1":         {"load ID as text (changes the table's column)", "02|x|2024-03-02|1.00"},
 		"2,caf\xe9,2024-03-02,1":    {"read all files as windows-1252", "2|café|2024-03-02|1.00"},
 		`2,"a\"b",2024-03-02,1`:     {`read \" as a quote`, `2|a"b|2024-03-02|1.00`},
 	} {

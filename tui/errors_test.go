@@ -47,7 +47,7 @@ func TestCheckFirstWritesNothingUntilReviewIsConfirmed(t *testing.T) {
 		t.Errorf("the rejected rows are %q", saved)
 	}
 	c.press("1")
-	c.sees("enter run")
+	c.sees("nothing is written yet")
 	c.holds("SELECT COUNT(*) FROM prices", "0")
 	c.press("enter")
 	c.holds("SELECT COUNT(*), SUM(price) FROM prices", "5,90")

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stagelift/stagelift/loader"
+	"github.com/stagelift/stagelift/session"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -52,7 +53,18 @@ first. It changes no table, and exits with 1 if there is a bad row.` + sourceHel
 			if err := a.showReport(report, out); err != nil {
 				return err
 			}
-			return report.Err()
+			if report.Refusal != nil {
+				e := session.Explain(report.Refusal)
+				a.warn("with these mended, the load would still be refused: " + e.What + " (" + e.Next + ")")
+			}
+			if a.global.json || len(report.Problems) == 0 {
+				return report.Err()
+			}
+			files, _ := report.Counts()
+			return &session.Error{
+				What: "the check found " + count(int64(len(report.Problems)), "problem") + " in " + count(int64(files), "file"),
+				Next: "the report says what to do about each cause",
+			}
 		}),
 	}
 	flags.registerAll(cmd.Flags())

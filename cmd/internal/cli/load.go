@@ -26,7 +26,7 @@ It asks before it removes or doubles rows; with no terminal that takes --yes.` +
   stagelift load ./export --table sales --mode overwrite --yes
   stagelift load 'export/*.csv' --table refunds --on-error skip-row`,
 		RunE: a.run(func(ctx context.Context, cmd *cobra.Command, args []string) error {
-			a.document = &loader.Result{Status: "failed", Warnings: []string{}}
+			a.document = &loader.Result{Status: "failed", Warnings: []string{}, Failed: []loader.FailedFile{}}
 			m, err := flags.loadModel(cmd, args)
 			if err != nil {
 				return err
@@ -72,6 +72,7 @@ func (a *app) load(ctx context.Context, title string, yes bool, open opener) err
 
 // report prints a run's result, and returns the error that gives its exit code.
 func (a *app) report(res *loader.Result, plan *loader.Plan, err error) error {
+	res.Failed = append([]loader.FailedFile{}, res.Failed...)
 	if res.Warnings = append([]string{}, res.Warnings...); errors.Is(err, context.Canceled) {
 		res.Status = "cancelled"
 	}
@@ -114,10 +115,14 @@ func outcome(res *loader.Result, plan *loader.Plan) string {
 	if res.FilesLoaded == 0 && res.RowsLoaded == 0 {
 		text = "Nothing was loaded into " + plan.Table
 	}
+	rejected := "rejected"
+	if res.FilesFailed > 0 { // The bad rows are then not all that the table lacks.
+		rejected = "found bad"
+	}
 	for _, part := range []struct {
 		n          int64
 		noun, verb string
-	}{{int64(res.FilesSkipped), "file", "skipped"}, {int64(res.FilesFailed), "file", "failed"}, {res.RowsRejected, "row", "rejected"}} {
+	}{{int64(res.FilesSkipped), "file", "skipped"}, {int64(res.FilesFailed), "file", "failed and left out whole"}, {res.RowsRejected, "row", rejected}} {
 		if part.n > 0 {
 			text += "; " + count(part.n, part.noun) + " " + part.verb
 		}

@@ -20,7 +20,7 @@ type reportFlags struct {
 
 func (f *reportFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write the rejected rows to this `file`, to mend and load")
-	cmd.Flags().BoolVar(&f.all, "all", false, "list every problem, not the first 20 of each cause")
+	cmd.Flags().BoolVar(&f.all, "all", false, "list every problem, not the first few of each cause and file")
 }
 
 func (a *app) showReport(report *loader.Report, f reportFlags) error {
@@ -33,6 +33,9 @@ func (a *app) showReport(report *loader.Report, f reportFlags) error {
 			a.warn("there are no rejected rows, so " + f.output + " was not written")
 		} else {
 			fmt.Fprintf(a.err, "Wrote %s to %s.\n", count(int64(saved.Rows), "row"), session.Printable(strings.Join(saved.Paths, ", ")))
+			for line := range strings.SplitSeq(saved.Advice(), "\n") {
+				fmt.Fprintln(a.err, session.Printable(line))
+			}
 		}
 		if saved.Formulas {
 			a.warn("some fields start like a formula, and are kept so: mend the file in a text editor, not in a spreadsheet")
@@ -42,10 +45,21 @@ func (a *app) showReport(report *loader.Report, f reportFlags) error {
 		a.warn("there are more bad rows than are listed")
 	}
 	return a.emit(struct {
-		Errors []loader.Problem `json:"errors"`
-		More   bool             `json:"more"`
-	}{append([]loader.Problem{}, report.Problems...), report.More}, func(w io.Writer) { writeReport(w, report, f.all) })
+		Errors    []loader.Problem `json:"errors"`
+		More      bool             `json:"more"`
+		Unchecked string           `json:"unchecked,omitempty"`
+	}{append([]loader.Problem{}, report.Problems...), report.More, report.Unchecked}, func(w io.Writer) {
+		if writeReport(w, report, f.all); report.Unchecked != "" {
+			fmt.Fprintln(w, report.Unchecked)
+		}
+	})
 }
+
+// How many problems of one cause are listed without --all, and how many of those from one file.
+const (
+	shownOfCause = 10
+	shownOfFile  = 3
+)
 
 func writeReport(w io.Writer, report *loader.Report, all bool) {
 	if len(report.Problems) == 0 {
@@ -61,14 +75,18 @@ func writeReport(w io.Writer, report *loader.Report, all bool) {
 	fmt.Fprintf(w, "%d of %s failed · %s · %s\n", files, count(int64(max(report.Files, files)), "file"), count(rows, "bad row"), count(int64(len(causes)), "cause"))
 	for _, c := range causes {
 		fmt.Fprintf(w, "\n%d × %s\n", len(c.Problems), session.Printable(strings.TrimPrefix(c.Column+": "+c.Cause, ": ")))
+		shown, inFile := 0, map[string]int{}
 		for i, p := range c.Problems {
-			if i == 20 && !all {
-				fmt.Fprintf(w, "  and %d more (--all lists them)\n", len(c.Problems)-i)
-				break
+			if inFile[p.File]++; !all && (shown == shownOfCause || inFile[p.File] > shownOfFile) {
+				continue
 			}
+			shown++
 			if fmt.Fprintf(w, "  %s\n", session.Printable(strings.TrimPrefix(p.Place()+": "+p.Message, ": "))); i == 0 {
 				writeLines(w, p)
 			}
+		}
+		if shown < len(c.Problems) {
+			fmt.Fprintf(w, "  and %d more; %s in all (--all lists them)\n", len(c.Problems)-shown, count(int64(len(c.Files)), "file"))
 		}
 		fmt.Fprintf(w, "  next: %s\n", session.Printable(c.Problems[0].Next))
 	}

@@ -92,6 +92,11 @@ func Check(ctx context.Context, j *job.Job, items []*inspect.Item, step *progres
 	slices.SortStableFunc(c.found.Problems, func(a, b problem.Problem) int {
 		return cmp.Or(strings.Compare(a.File, b.File), cmp.Compare(*cmp.Or(a.Record, new(int64)), *cmp.Or(b.Record, new(int64))))
 	})
+	for i, p := range c.found.Problems {
+		if j.Given != nil && strings.Contains(p.Next, "--") && !strings.Contains(p.Next, "`stagelift load") {
+			c.found.Problems[i].Next += " (flags are for `stagelift load`, which can take this COPY's place)"
+		}
+	}
 	step.Say(words.Count(len(items), "file") + " · " + words.Count(len(c.found.Problems), "problem"))
 	return c.found, nil
 }
@@ -153,11 +158,7 @@ func (c *checker) batch(ctx context.Context, g *inspect.Group, parts []*inspect.
 		return err
 	}
 	ragged := slices.DeleteFunc(slices.Clone(parts), func(p *inspect.Part) bool { return p.Item.Ragged == 0 })
-	counting, miscounted := g.Shape.CountingOptions(), g.Ragged()
-	if c.Given != nil && c.Given.Ragged != "" {
-		ragged, counting, miscounted = parts, c.Given.CountingOptions, c.Given.Ragged
-	}
-	bad, err := c.badRows(ctx, g, ragged, counting, c.Set.Area.KeySQL()+` AS "file", `+miscounted+` AS "wrong"`, nil)
+	bad, err := c.badRows(ctx, g, ragged, g.Shape.CountingOptions(), c.Set.Area.KeySQL()+` AS "file", `+g.Ragged()+` AS "wrong"`, nil)
 	if err != nil {
 		return err
 	}

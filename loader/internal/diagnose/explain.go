@@ -10,6 +10,7 @@ import (
 	"github.com/stagelift/stagelift/loader/internal/coltype"
 	"github.com/stagelift/stagelift/loader/internal/infer"
 	"github.com/stagelift/stagelift/loader/internal/inspect"
+	"github.com/stagelift/stagelift/loader/internal/job"
 	"github.com/stagelift/stagelift/loader/internal/spelling"
 	"github.com/stagelift/stagelift/loader/internal/sqlgen"
 	"github.com/stagelift/stagelift/loader/internal/words"
@@ -72,11 +73,35 @@ func (c *checker) explain(v sqlgen.Value, text string) (cause, message, next str
 	case t.Nested():
 		kind = "JSON of that kind"
 	}
-	next = "mend the value, load the column as VARCHAR, or leave such rows out with --on-error skip-row"
+	next = "mend the value" + c.asText(v) + ", or leave such rows out with --on-error skip-row"
 	if utf8.RuneCountInString(text) <= 12 {
 		next = fmt.Sprintf("if it means no value, pass --null %s or add it to the column's nulls; else %s", shown, next)
 	}
 	return "not " + kind, shown + " is not " + kind, next
+}
+
+// asText is the advice to load a column as text, as far as that can be done.
+func (c *checker) asText(v sqlgen.Value) string {
+	column, inTable := c.Table.Column(v.Column)
+	switch {
+	case !inTable || c.Model.Mode == model.Overwrite && !c.Model.NoStagingTable:
+		return ", or load the column as VARCHAR"
+	case c.Given != nil || !job.CanWiden(column.Type, coltype.Of(coltype.Text)):
+		return ""
+	case sqlgen.TypeOf(c.asked(v.Column)).Kind == coltype.Text:
+		return fmt.Sprintf(", or pass --widen to change the table's column from %s to the model's VARCHAR", column.Type)
+	}
+	return ", or change the table's column to text with `type: VARCHAR` in the model and --widen"
+}
+
+// asked returns a column as the model has it, whatever type the table gives it.
+func (c *checker) asked(name string) model.Column {
+	for _, column := range c.Model.Columns {
+		if column.Stored() == name {
+			return column
+		}
+	}
+	return model.Column{}
 }
 
 // scaleOf is the digits that a number needs after its mark.

@@ -1,12 +1,15 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/stagelift/stagelift/loader/internal/coltype"
 	"github.com/stagelift/stagelift/loader/internal/infer"
+	"github.com/stagelift/stagelift/loader/internal/inspect"
 	"github.com/stagelift/stagelift/loader/internal/job"
 	"github.com/stagelift/stagelift/loader/internal/problem"
 	"github.com/stagelift/stagelift/loader/internal/spelling"
@@ -19,6 +22,8 @@ import (
 type Fix struct {
 	Label string
 	Model model.Model
+	// Flag is the one with which a problem's advice says the same, if there is one.
+	Flag string
 }
 
 type fixer struct {
@@ -32,51 +37,78 @@ func Fixes(j *job.Job, c problem.Cause) []Fix {
 	if i := slices.IndexFunc(j.Model.Columns, func(m model.Column) bool { return m.Stored() == c.Column }); i >= 0 {
 		f.forColumn(i, c)
 	} else {
-		f.forFile(c.Problems[0])
+		f.forFile(c)
 	}
-	if j.Model.Mode == model.Overwrite {
+	if j.Model.Mode == model.Overwrite || c.Cause == job.NewColumn {
 		return f.fixes
 	}
 	if c.Problems[0].Record != nil && j.Model.OnError != model.SkipRow {
-		f.add("skip these rows", func(m *model.Model) { m.OnError = model.SkipRow })
+		f.add("skip all bad rows (sets on_error: skip-row)", "--on-error", func(m *model.Model) { m.OnError = model.SkipRow })
 	}
 	if j.Model.OnError == "" || j.Model.OnError == model.Abort {
-		f.add("skip "+words.Count(len(c.Files), "file"), func(m *model.Model) { m.OnError = model.SkipFile })
+		f.add("skip all bad files (sets on_error: skip-file)", "--on-error", func(m *model.Model) { m.OnError = model.SkipFile })
 	}
 	return f.fixes
 }
 
-func (f *fixer) add(label string, change func(*model.Model)) {
+func (f *fixer) add(label, flag string, change func(*model.Model)) {
 	m := f.Model.Clone()
 	if m.OnError == model.SkipRow && f.Spent.Load() && f.Table.HasLineage() == f.Table.Exists && !m.NoLineage {
 		m.Mode, m.Reload = model.Incremental, true // The files are in the table in part, so their rows are replaced.
 	}
 	change(&m)
-	f.fixes = append(f.fixes, Fix{label, m})
+	f.fixes = append(f.fixes, Fix{label, m, flag})
 }
 
-func (f *fixer) forFile(p problem.Problem) {
-	switch {
-	case strings.Contains(p.Next, "--encoding"):
-		for _, encoding := range []string{"windows-1252", "utf-16"} {
-			if !strings.EqualFold(f.Model.Format.Encoding, encoding) && (encoding != "utf-16" || p.Line != nil && *p.Line == 1) {
-				f.add("read all files as "+encoding, func(m *model.Model) { m.Format.Encoding = encoding })
-			}
+// forEncoding offers other encodings for the files that need one. Those that read well stay out of that load.
+func (f *fixer) forEncoding(c problem.Cause) {
+	others := slices.ContainsFunc(f.Readable(), func(it *inspect.Item) bool { return !slices.Contains(c.Files, it.Path) })
+	encodings := []string{"windows-1252"}
+	switch p := c.Problems[0]; {
+	case strings.Contains(p.Next, "--encoding utf-8"):
+		encodings = []string{"utf-8"}
+	case p.Line != nil && *p.Line == 1:
+		encodings = append(encodings, "utf-16")
+	}
+	which := words.Count(len(c.Files), "file")
+	if len(c.Files) == 1 {
+		which = path.Base(c.Files[0])
+	}
+	for _, encoding := range encodings {
+		switch {
+		case strings.EqualFold(f.Model.Format.Encoding, encoding):
+		case !others:
+			f.add("read all files as "+encoding, "--encoding", func(m *model.Model) { m.Format.Encoding = encoding })
+		case f.Model.Mode != model.Overwrite:
+			f.add("load only "+which+", as "+encoding+" (sets the pattern)", "--encoding", func(m *model.Model) {
+				m.Format.Encoding, m.Pattern = encoding, job.PatternOf(c.Files)
+			})
 		}
+	}
+}
+
+func (f *fixer) forFile(c problem.Cause) {
+	switch p := c.Problems[0]; {
+	case c.Cause == job.NewColumn:
+		f.add("add new columns to the table", "--new-columns add", func(m *model.Model) { m.NewColumns = "add" })
+		f.add("load without new columns", "--new-columns ignore", func(m *model.Model) { m.NewColumns = "ignore" })
+	case f.Model.Format.Options != "": // They take the place of every setting below.
+	case c.Cause == job.OtherEncoding:
+		f.forEncoding(c)
 	case strings.Contains(p.Next, "--quote"), strings.Contains(p.Raw, `\"`):
 		if strings.Contains(p.Raw+p.Next, `\"`) && f.Model.Format.Escape == "" {
-			f.add(`read \" as a quote`, func(m *model.Model) { m.Format.Escape = `\` })
+			f.add(`read \" as a quote`, "--escape", func(m *model.Model) { m.Format.Escape = `\` })
 		}
-		f.add("read quotes as plain text", func(m *model.Model) { m.Format.Quote = "none" })
+		f.add("read quotes as plain text", "--quote", func(m *model.Model) { m.Format.Quote = "none" })
 	case strings.Contains(p.Next, "--no-header"):
-		f.add("the first line is a header", func(m *model.Model) { m.Format.Header = new(true) })
-		f.add("the first line is data", func(m *model.Model) { m.Format.Header = new(false) })
+		f.add("the first line is a header", "--header", func(m *model.Model) { m.Format.Header = new(true) })
+		f.add("the first line is data", "--no-header", func(m *model.Model) { m.Format.Header = new(false) })
 	}
 }
 
 func (f *fixer) forColumn(i int, c problem.Cause) {
 	column := f.Model.Columns[i]
-	t := sqlgen.TypeOf(column)
+	t := cmp.Or(f.Columns[i].Type, sqlgen.TypeOf(column)) // The table's type goes before the model's.
 	var values []string
 	for _, p := range c.Problems {
 		if v := strings.TrimSpace(*p.Value); len(values) < 1000 && !slices.Contains(values, v) {
@@ -90,7 +122,10 @@ func (f *fixer) forColumn(i int, c problem.Cause) {
 		if to == t || inTable && f.Model.Mode != model.Overwrite && !existing.Type.Holds(to) && !job.CanWiden(existing.Type, to) {
 			return
 		}
-		f.add(label, func(m *model.Model) {
+		if inTable {
+			label += " (changes the table's column)"
+		}
+		f.add(label, "--widen", func(m *model.Model) {
 			m.Columns[i].Type, m.Widen = to.String(), m.Widen || inTable
 			also(&m.Columns[i])
 		})
@@ -117,7 +152,7 @@ func (f *fixer) forColumn(i int, c problem.Cause) {
 				return len(r.Format) > 0 && len(have) > 2 && have[2] == r.Format[0][2] && have[:2] != r.Format[0][:2]
 			})
 			if len(r.Format) > 0 && !clash && (own.Question != "" || slices.Equal(r.Format, own.Format)) {
-				f.add("also read "+strings.Join(r.Format, " and "), func(m *model.Model) { addFormats(r.Format)(&m.Columns[i]) })
+				f.add("also read "+strings.Join(r.Format, " and "), "--date-order", func(m *model.Model) { addFormats(r.Format)(&m.Columns[i]) })
 			}
 			if own.Question == "" && slices.Equal(r.Format, own.Format) {
 				break
@@ -125,7 +160,7 @@ func (f *fixer) forColumn(i int, c problem.Cause) {
 		}
 	case OtherMarks:
 		if own.Question == "" && own.Type.Numeric() {
-			f.add("read numbers like "+values[0], func(m *model.Model) { m.Columns[i].Decimal, m.Columns[i].Thousands = own.Decimal, own.Thousands })
+			f.add("read numbers like "+values[0], "--decimal", func(m *model.Model) { m.Columns[i].Decimal, m.Columns[i].Thousands = own.Decimal, own.Thousands })
 		}
 	case LeadingZeros:
 	default:
@@ -134,13 +169,13 @@ func (f *fixer) forColumn(i int, c problem.Cause) {
 			for n, v := range values {
 				quoted[n] = words.Quote(v)
 			}
-			f.add("treat "+strings.Join(quoted, ", ")+" as NULL", func(m *model.Model) { m.Columns[i].Nulls = append(m.Columns[i].Nulls, values...) })
+			f.add("treat "+strings.Join(quoted, ", ")+" as NULL", "--null", func(m *model.Model) { m.Columns[i].Nulls = append(m.Columns[i].Nulls, values...) })
 		}
 	}
 	if t.Kind != coltype.Text {
 		retype("load "+c.Column+" as text", coltype.Of(coltype.Text), func(c *model.Column) { c.Format, c.Nulls, c.Decimal, c.Thousands = nil, nil, "", "" })
 	}
 	if c.Cause == LeadingZeros {
-		f.add("drop the leading zeros", func(m *model.Model) { m.Columns[i].Format = model.List{spelling.Padded} })
+		f.add("drop the leading zeros", "", func(m *model.Model) { m.Columns[i].Format = model.List{spelling.Padded} })
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/stagelift/stagelift/loader/internal/charset"
 	"github.com/stagelift/stagelift/loader/internal/format"
 	"github.com/stagelift/stagelift/loader/internal/inspect"
-	"github.com/stagelift/stagelift/loader/internal/job"
 	"github.com/stagelift/stagelift/loader/internal/problem"
 	"github.com/stagelift/stagelift/loader/internal/sqlgen"
 	"github.com/stagelift/stagelift/loader/internal/words"
@@ -89,6 +88,7 @@ const (
 	TooFewFields  = "too few fields"
 	TooManyFields = "too many fields"
 	NotAnObject   = "not an object"
+	OtherHeader   = "the file has other columns"
 )
 
 func (c *checker) raggedProblem(p problem.Problem, shape format.Shape) problem.Problem {
@@ -99,17 +99,27 @@ func (c *checker) raggedProblem(p problem.Problem, shape format.Shape) problem.P
 	}
 	cells, _ := shape.Cells(p.Raw)
 	norm, width := "the header has", len(shape.Names)
-	if c.Given != nil {
-		norm, width = "the COPY expects", c.Given.Width
-	} else if !shape.Header {
+	switch {
+	case c.Given != nil:
+		norm, width = "the COPY expects", shape.Width
+	case shape.Custom != "":
+		norm, width = "the model expects", shape.Width
+	case !shape.Header:
 		norm = "the first row has"
-	} else if shape.Width > width && len(cells) != shape.Width {
+	case shape.Width > width && len(cells) != shape.Width:
 		norm, width = "the other rows have", shape.Width
 	}
 	p.Cause, p.Message = TooFewFields, fmt.Sprintf("%s, but %s %d", words.Count(len(cells), "field"), norm, width)
 	if p.Mark = [2]int{len(p.Raw), len(p.Raw)}; len(cells) > width {
 		p.Cause, p.Mark[0] = TooManyFields, cells[width].Start
 		p.Next = fmt.Sprintf("put quotes around a value that holds %s, or leave such rows out with --on-error skip-row", words.Quote(shape.Delimiter))
+	}
+	header := c.found.Headers[p.File]
+	header = header[strings.LastIndexByte(header, '\n')+1:]
+	if own, _ := shape.Cells(header); shape.Custom != "" && header != "" && len(own) == len(cells) {
+		p.Cause, p.Mark = OtherHeader, [2]int{}
+		p.Message += fmt.Sprintf("; the file's header has %d too: %.300s", len(own), header)
+		p.Next = "fields are read by position here, so give this file a COPY of its own, or use `stagelift load SOURCE --table T`, which matches columns by name"
 	}
 	return p
 }
@@ -127,7 +137,7 @@ func (c *checker) valueProblem(p problem.Problem, shape format.Shape, v sqlgen.V
 
 // fault reports a file that cannot be read to its end, with the lines around the place if they can be had.
 func (c *checker) fault(ctx context.Context, it *inspect.Item) error {
-	p := job.FaultProblem(it)
+	p := c.FaultProblem(it)
 	c.found.Unreadable[it.Path] = true
 	cs, _ := charset.Lookup(it.Shape.Encoding)
 	// Each costs a statement, and a folder in the wrong encoding has a fault in every file.

@@ -73,8 +73,14 @@ func (st *statement) columns(m *model.Model, table *ledger.Table, f fileFormat) 
 		m.Columns, given.Values = append(m.Columns, c), append(given.Values, v)
 	}
 	if csv && st.Query == nil && !f.is("ERROR_ON_COLUMN_COUNT_MISMATCH", "FALSE") {
-		given.Width, given.CountingOptions = cmp.Or(len(st.header), len(targets)), f.counting().String()
-		given.Ragged = fmt.Sprintf("($%d IS NULL OR $%d IS NOT NULL)", given.Width, given.Width+1)
+		// The model says that fields are counted, and how many, so a load that is made of it counts them too.
+		f["ERROR_ON_COLUMN_COUNT_MISMATCH"] = word("TRUE")
+		last := fmt.Sprintf("$%d", cmp.Or(len(st.header), len(targets)))
+		if !slices.ContainsFunc(m.Columns, func(c model.Column) bool { return slices.Contains(c.From, last) }) {
+			m.Ignore = append(m.Ignore, last)
+		}
+	} else if f.is("ERROR_ON_COLUMN_COUNT_MISMATCH", "TRUE") {
+		delete(f, "ERROR_ON_COLUMN_COUNT_MISMATCH")
 	}
 	return given, nil
 }

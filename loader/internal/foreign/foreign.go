@@ -122,11 +122,11 @@ func (st *statement) open(ctx context.Context) (*job.Job, error) {
 			return nil, err
 		}
 	}
-	m.Source, m.Format.Options = li.Source, f.String()
 	given, err := st.columns(&m, table, f)
 	if err != nil {
 		return nil, err
 	}
+	m.Source, m.Format.Options = li.Source, f.String()
 	return st.env.OpenGiven(ctx, m, table, li, given)
 }
 

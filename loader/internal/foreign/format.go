@@ -28,13 +28,6 @@ func (f fileFormat) String() string {
 	return strings.Join(options, " ")
 }
 
-// counting reads empty fields as empty text, so that NULL means a missing field.
-func (f fileFormat) counting() fileFormat {
-	c := maps.Clone(f)
-	c["NULL_IF"], c["EMPTY_FIELD_AS_NULL"] = sqlparse.Value{Kind: sqlparse.ListValue}, word("FALSE")
-	return c
-}
-
 func spell(v sqlparse.Value) string {
 	switch v.Kind {
 	case sqlparse.NumberValue:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stagelift/stagelift/loader/internal/format"
 	"github.com/stagelift/stagelift/loader/internal/inspect"
 	"github.com/stagelift/stagelift/loader/internal/source"
 	"github.com/stagelift/stagelift/session/sqlparse"
@@ -26,7 +27,7 @@ func (st *statement) readHeader(ctx context.Context, li *source.Listing, f fileF
 	}
 	set := inspect.Set{Session: st.env.Session, Scratch: st.env.Scratch, Area: li.Area, Limit: 1}
 	for _, batch := range inspect.Batches(parts, 500) {
-		query, err := set.Rows(ctx, batch, f.counting().String(), strings.Join(fields, ", "))
+		query, err := set.Rows(ctx, batch, format.Counting(f.String()), strings.Join(fields, ", "))
 		if err != nil {
 			return err
 		}

@@ -48,6 +48,7 @@ type Shape struct {
 	// Names are a CSV file's fields, or the keys that a JSON file starts with.
 	Names []string
 	// Width is the number of fields in a row. It exceeds len(Names) if every row ends in a delimiter.
+	// With Custom options it is 0 unless they ask for fields to be counted.
 	Width int
 	// Quoted is set if the first line quotes a field, as writers do that quote all text.
 	Quoted bool
@@ -92,6 +93,8 @@ func (s Shape) CountingOptions() string { return s.options(false) }
 
 func (s Shape) options(emptyAsNull bool) string {
 	switch {
+	case s.Custom != "" && s.Width > 0 && !emptyAsNull:
+		return Counting(s.Custom)
 	case s.Custom != "":
 		return s.Custom
 	case s.Kind == CSV:

@@ -80,6 +80,8 @@ func Sniff(name string, head Head, f model.Format, known func(header string) boo
 		s := sniffJSON(body)
 		s.Encoding = cs.Snowflake
 		return s, nil
+	case asked != XML && named != XML && htmlStart.MatchString(body):
+		return Shape{}, &Fault{What: "it is a web page, not a data file", Next: "leave it out with --pattern; if it should be data, export it as CSV", Foreign: true}
 	case xmlStart.MatchString(body):
 		return Shape{Kind: XML}, nil
 	}
@@ -117,6 +119,7 @@ func Extension(name string) string {
 
 var (
 	jsonStart = regexp.MustCompile(`^(\{\s*("(?:[^"\\]|\\.)*"\s*:|\}\s*(\{|$))|\[\s*(\{|\[|\]\s*$|(-?[0-9.]+|"(?:[^"\\]|\\.)*"|true|false|null)\s*(,|\]\s*(\[|$))))`)
+	htmlStart = regexp.MustCompile(`(?i)^(<!doctype html|<html[\s>])`)
 	xmlStart  = regexp.MustCompile(`^(<\?xml|<[A-Za-z_][^<>,;]*>\s*<)`)
 )
 

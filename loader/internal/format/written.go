@@ -21,7 +21,8 @@ func NameIn(options string) (name string, ok bool) {
 
 // AsWritten returns the shape of files that are read with the user's own
 // options. The options are sent unchanged; what is taken from them here only serves to find a record's line.
-func AsWritten(options string, kind Kind) Shape {
+// fields is how many a row must have if the options set ERROR_ON_COLUMN_COUNT_MISMATCH, which a COPY that selects ignores.
+func AsWritten(options string, kind Kind, fields int) Shape {
 	values := map[string]string{"FIELD_DELIMITER": ",", "ENCODING": "UTF8"}
 	tokens, _ := sqlparse.Lex(options)
 	for i := 0; i+2 < len(tokens); i++ {
@@ -42,6 +43,30 @@ func AsWritten(options string, kind Kind) Shape {
 		}
 		s.Skip, _ = strconv.Atoi(values["SKIP_HEADER"])
 		s.Header, s.Titles = s.Skip > 0, max(s.Skip-1, 0)
+		if strings.EqualFold(values["ERROR_ON_COLUMN_COUNT_MISMATCH"], "TRUE") {
+			s.Width = fields
+		}
 	}
 	return s
+}
+
+// Counting returns CSV options that read empty fields as empty text, so that NULL means a missing field.
+func Counting(options string) string {
+	tokens, _ := sqlparse.Lex(options)
+	var kept []string
+	for i := 0; i < len(tokens); i++ {
+		if t := tokens[i]; t.Kind != sqlparse.Word || t.Value != "NULL_IF" && t.Value != "EMPTY_FIELD_AS_NULL" {
+			kept = append(kept, t.Text)
+			continue
+		}
+		if i += 2; i < len(tokens) && tokens[i].Text == "(" {
+			for i < len(tokens) && tokens[i].Text != ")" {
+				i++
+			}
+		}
+		if i+1 < len(tokens) && tokens[i+1].Text == "," {
+			i++
+		}
+	}
+	return strings.Join(kept, " ") + " NULL_IF = () EMPTY_FIELD_AS_NULL = FALSE"
 }

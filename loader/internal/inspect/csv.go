@@ -36,6 +36,8 @@ func (g *Group) Blank() string {
 // JSON record is no object. It holds only under the shape's CountingOptions.
 func (g *Group) Ragged() string {
 	switch {
+	case g.Shape.Custom != "" && g.Shape.Width > 0:
+		return fmt.Sprintf("($%d IS NULL OR $%d IS NOT NULL)", g.Shape.Width, g.Shape.Width+1)
 	case g.Shape.Custom != "":
 	case g.Shape.Kind == format.JSON && !g.Whole():
 		return "(NOT NVL(IS_OBJECT($1), FALSE))"

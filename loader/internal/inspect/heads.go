@@ -184,8 +184,14 @@ func Shape(items []*Item, heads map[*Item]format.Head, f model.Format, expected 
 }
 
 // ShapeAsWritten gives every item the user's own format options. kind stands in if they name no type.
-func (s *Set) ShapeAsWritten(options string, kind format.Kind) {
-	shape := format.AsWritten(options, kind)
+func (s *Set) ShapeAsWritten(m model.Model, kind format.Kind) {
+	fields := 0
+	for _, c := range append(slices.Clip(m.Columns), model.Column{From: m.Ignore}) {
+		for _, from := range c.Sources() {
+			fields = max(fields, names.Position(from))
+		}
+	}
+	shape := format.AsWritten(m.Format.Options, kind, fields)
 	for _, it := range s.Items {
 		it.Shape = shape
 	}

@@ -132,9 +132,15 @@ func commonest(items []*Item, want Expect, class func(*Item) string) *Item {
 		}
 		return 1
 	}
+	tabular := func(t *tally) int { // Beside as many other files, XML is more often settings than data.
+		if t.first.Shape.Kind == format.XML {
+			return 0
+		}
+		return 1
+	}
 	return slices.MaxFunc(order, func(a, b *tally) int {
 		return cmp.Or(cmp.Compare(a.expected, b.expected), cmp.Compare(manifest(a), manifest(b)), cmp.Compare(a.named, b.named),
-			cmp.Compare(a.files, b.files), cmp.Compare(a.bytes, b.bytes))
+			cmp.Compare(a.files, b.files), cmp.Compare(tabular(a), tabular(b)), cmp.Compare(a.bytes, b.bytes))
 	}).first
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/stagelift/stagelift/loader/internal/format"
 	"github.com/stagelift/stagelift/loader/internal/names"
@@ -31,16 +32,20 @@ func (s *Set) Survey(ctx context.Context, want Expect, step *progress.Step) erro
 	for _, g := range s.Groups {
 		var err error
 		switch {
-		case g.Shape.Custom != "" || g.Shape.Kind == format.XML:
+		case g.Shape.Custom != "" && g.Shape.Width == 0:
+		case g.Shape.Kind == format.XML:
+			err = s.probe(ctx, g)
 		case g.Shape.Kind == format.CSV:
-			err = s.surveyCSV(ctx, g, counted)
+			if err = s.surveyCSV(ctx, g, counted); err == nil {
+				err = s.findUTF8(ctx, g)
+			}
 		case g.Shape.Kind == format.JSON:
 			err = s.surveyJSON(ctx, g, counted)
 		default:
 			err = s.surveyTyped(ctx, g, counted)
 		}
 		if err != nil {
-			return err
+			return g.refused(err)
 		}
 	}
 	s.MarkStrays(want)
@@ -52,6 +57,28 @@ func (s *Set) Survey(ctx context.Context, want Expect, step *progress.Step) erro
 	}
 	s.Groups = slices.DeleteFunc(s.Groups, func(g *Group) bool { return len(g.Items) == 0 })
 	return nil
+}
+
+// probe reads one record of files that have nothing to count, so that a server which cannot read them says so now.
+func (s *Set) probe(ctx context.Context, g *Group) error {
+	return s.Scan(ctx, g.Items[:1], 1, func(parts []*Part) error {
+		query, err := s.First(1).Rows(ctx, parts, g.Shape.Options(), "METADATA$FILE_ROW_NUMBER")
+		if err != nil {
+			return err
+		}
+		return s.Session.Exec(ctx, query)
+	})
+}
+
+// refused speaks of the files where the server's refusal speaks of a statement, which the user never wrote.
+func (g *Group) refused(err error) error {
+	e := *session.Explain(err)
+	if g.Shape.Custom != "" || !strings.HasPrefix(e.Next, "correct the statement") {
+		return err
+	}
+	e.What = fmt.Sprintf("cannot read %s as %s: %s", words.List(Paths(g.Items)), g.Shape.Kind.Name(), e.What)
+	e.Next = "choose other files with --pattern, or convert these to CSV or JSON"
+	return &e
 }
 
 // counting lets Survey count the batches that each kind of survey finishes.

@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -41,6 +42,7 @@ func (f *Files) complete(ctx context.Context, m model.Model, strict bool) (*Job,
 	j.Columns = make([]Column, len(j.Model.Columns))
 	j.Unmapped = j.unmapped()
 	j.countFiles()
+	j.noteTransliterated()
 	if err := j.chooseTypes(ctx); err != nil {
 		return nil, err
 	}
@@ -191,7 +193,28 @@ func (j *Job) countFiles() {
 		if c.Files == 0 {
 			j.Warnings = append(j.Warnings, "no file of this load has column "+j.Model.Columns[i].Name)
 		} else if len(c.Missing) > 0 && j.Set.Groups[0].Shape.Kind != format.JSON {
-			j.Warnings = append(j.Warnings, fmt.Sprintf("column %s has no value in the rows of %s", j.Model.Columns[i].Name, words.List(c.Missing)))
+			j.Warnings = append(j.Warnings, fmt.Sprintf("column %s has no value in the rows of %s", j.Model.Columns[i].Name, fewOf(c.Missing)))
 		}
+	}
+}
+
+// fewOf names one or two files, and counts more.
+func fewOf(paths []string) string {
+	if list := strings.Join(paths, ", "); len(paths) == 1 || len(paths) == 2 && len(list) <= 50 {
+		return list
+	}
+	return words.Count(len(paths), "file") + ", such as " + path.Base(paths[0])
+}
+
+// noteTransliterated tells of the columns that are about to be created under a name made from another script.
+func (j *Job) noteTransliterated() {
+	var made []string
+	for _, c := range j.Model.Columns {
+		if _, exists := j.Table.Column(c.Stored()); !exists && len(c.From) > 0 && names.Transliterated(c.From[0], c.Stored()) {
+			made = append(made, c.From[0]+" is "+c.Stored())
+		}
+	}
+	if len(made) > 0 {
+		j.Warnings = append(j.Warnings, "names were spelled in Latin letters, Han characters as in Chinese; rename them in Map or in the model: "+words.List(made))
 	}
 }

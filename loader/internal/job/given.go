@@ -13,9 +13,6 @@ import (
 // Given is how someone else's COPY judges rows. A check goes by it, and not by stagelift's stricter guards.
 type Given struct {
 	Values []sqlgen.Value
-	// Ragged is the condition that a row has not Width fields when read with CountingOptions, and empty if any number will do.
-	Ragged, CountingOptions string
-	Width                   int
 	// BlankRecords is set if an empty line counts as a record.
 	BlankRecords bool
 }

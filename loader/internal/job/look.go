@@ -41,7 +41,7 @@ func (e *Env) Glance(ctx context.Context, li *source.Listing, files []source.Fil
 	if err := f.inspect(ctx, m, nil); err != nil {
 		return nil, err
 	}
-	if err := f.Unreadable(); err != nil && len(f.Set.Groups) == 0 {
+	if err := (&Job{Files: f, Model: m}).Unreadable(); err != nil && len(f.Set.Groups) == 0 {
 		return nil, err
 	}
 	return f.complete(ctx, m, false)

@@ -55,7 +55,7 @@ func (f *Files) inspect(ctx context.Context, m model.Model, p *progress.Progress
 	}
 	return f.Do(ctx, p, "Read files", func(ctx context.Context, step *progress.Step) error {
 		if m.Format.Options != "" {
-			f.Set.ShapeAsWritten(m.Format.Options, cmp.Or(want.Kind, f.Set.Area.Kind()))
+			f.Set.ShapeAsWritten(m, cmp.Or(want.Kind, f.Set.Area.Kind()))
 		} else if f.View.Area != nil {
 			if err := f.Set.ShapeStaged(ctx, f.View.Area.Format(m.Format), want.Headers); err != nil {
 				return err

@@ -54,7 +54,7 @@ func (f *Files) upload(ctx context.Context, m model.Model, want inspect.Expect, 
 // shapeLocal reads the heads from the disk, since a file must be understood before it can be split.
 func (f *Files) shapeLocal(ctx context.Context, m model.Model, want inspect.Expect) error {
 	if m.Format.Options != "" {
-		f.Set.ShapeAsWritten(m.Format.Options, want.Kind)
+		f.Set.ShapeAsWritten(m, want.Kind)
 		return nil
 	}
 	cs, err := charset.Lookup(m.Format.Encoding)

@@ -2,11 +2,9 @@ package job
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/stagelift/stagelift/loader/internal/inspect"
 	"github.com/stagelift/stagelift/loader/internal/names"
-	"github.com/stagelift/stagelift/loader/internal/problem"
 	"github.com/stagelift/stagelift/loader/internal/words"
 )
 
@@ -21,10 +19,14 @@ func (f *Files) fileWarnings() []string {
 		}
 		paths[text] = append(paths[text], it.Path)
 	}
+	choice := ""
+	if strays := f.Strays(); len(strays) > 0 {
+		choice = f.Without(strays)
+	}
 	for _, it := range f.Set.Items {
 		switch {
 		case it.Stray != "":
-			note("left out, since "+it.Stray+" (--pattern chooses files)", it)
+			note("left out, since "+it.Stray+" ("+choice+" takes only the others)", it)
 		case it.Empty() && it.Rows > 0:
 			note("no rows to load, so those that it brought before stay in the table (delete them by "+names.SourceFile+")", it)
 		case it.Empty():
@@ -55,29 +57,4 @@ func (j *Job) Cautions() []string {
 		cautions = append(cautions, words.List(inspect.Paths(ragged))+": some rows have the wrong number of fields")
 	}
 	return cautions
-}
-
-// FaultProblem describes a file that cannot be read to its end.
-func FaultProblem(it *inspect.Item) problem.Problem {
-	p := problem.Problem{File: it.Path, Message: it.Fault.What, Cause: "unreadable file", Next: it.Fault.Next}
-	for hint, cause := range map[string]string{"--encoding": "another encoding", "--quote": "a stray quote", "again": "damaged file"} {
-		if strings.Contains(p.Next, hint) {
-			p.Cause = cause
-		}
-	}
-	if line := it.Fault.Line; line > 0 {
-		p.Line = &line
-	}
-	return p
-}
-
-// Unreadable returns an error about the files that cannot be read to their end, or nil.
-func (f *Files) Unreadable() error {
-	var report problem.Report
-	for _, it := range f.Set.Items {
-		if it.Fault != nil {
-			report.Problems = append(report.Problems, FaultProblem(it))
-		}
-	}
-	return report.Err()
 }

@@ -46,6 +46,7 @@ var (
 	position  = regexp.MustCompile(`^\$([1-9][0-9]{0,3})$`)
 	camelHump = regexp.MustCompile(`([a-z])([A-Z][a-z]|[A-Z]{2,}|[A-Z]$)`)
 	notAName  = regexp.MustCompile(`[^A-Z0-9]+`)
+	signs     = strings.NewReplacer("€", " EUR ", "£", " GBP ", "¥", " YEN ", "%", " PCT ")
 )
 
 // Position returns n for the name $n, which a field without a header has, and else 0.
@@ -61,7 +62,7 @@ func Column(header string) string {
 	if n := Position(header); n > 0 {
 		return fmt.Sprintf("C%d", n)
 	}
-	name := camelHump.ReplaceAllString(unidecode.Unidecode(norm.NFKC.String(header)), "${1}_${2}")
+	name := camelHump.ReplaceAllString(unidecode.Unidecode(signs.Replace(norm.NFKC.String(header))), "${1}_${2}")
 	name = strings.Trim(notAName.ReplaceAllString(strings.ToUpper(name), "_"), "_")
 	name = name[:min(len(name), 240)] // Snowflake allows 255, and a suffix may follow.
 	switch {
@@ -73,6 +74,13 @@ func Column(header string) string {
 		return name + "_"
 	}
 	return name
+}
+
+// Transliterated reports whether name is what Column makes of a header with letters of another script than Latin.
+func Transliterated(header, name string) bool {
+	return strings.HasPrefix(name, Column(header)) && strings.ContainsFunc(header, func(r rune) bool {
+		return unicode.IsLetter(r) && !unicode.In(r, unicode.Latin, unicode.Common)
+	})
 }
 
 // Distinct returns name, or name with the first number that makes it free.

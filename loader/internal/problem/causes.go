@@ -47,6 +47,12 @@ type Saved struct {
 	Formulas bool
 }
 
+// Advice says which of the two ways to the mended rows to take, since taking both loads them twice.
+func (s Saved) Advice() string {
+	return "Best mend these rows in their own files and load again, with --reload if skip-row has loaded the rest: that ends ok.\n" +
+		"If you load " + s.Paths[0] + " instead, those files stay failed; do not mend and reload them as well, or the rows load twice."
+}
+
 var formulaStart = regexp.MustCompile(`(?m)(^|[,;\t|])"?([=@]|[-+][^0-9.,;\t|\n"])`)
 
 // SaveRejected writes the bad rows as they were, under their header and in their encoding, so

@@ -3,6 +3,7 @@ package problem
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/stagelift/stagelift/loader/internal/words"
 	"github.com/stagelift/stagelift/session"
@@ -56,6 +57,9 @@ type Report struct {
 	// Headers holds the lines above the first row of each CSV file that has a problem, and Encodings its encoding.
 	Headers   map[string]string `json:"headers,omitempty"`
 	Encodings map[string]string `json:"encodings,omitempty"`
+	// Unchecked says which files of the source a dry run did not read, and Refusal why the load would fail even with its problems mended.
+	Unchecked string `json:"-"`
+	Refusal   error  `json:"-"`
 }
 
 // Counts returns how many files have a problem, and how many rows.
@@ -78,10 +82,19 @@ func (r *Report) Err() error {
 	if r == nil || len(r.Problems) == 0 {
 		return nil
 	}
-	first := r.Problems[0]
+	return r.ErrIn(r.Problems[0].File)
+}
+
+// ErrIn is Err about the first problem of one file, if that has any. The report must have a problem.
+func (r *Report) ErrIn(file string) error {
+	at, which := slices.IndexFunc(r.Problems, func(p Problem) bool { return p.File == file }), "one"
+	if at <= 0 {
+		at, which = 0, "the first"
+	}
+	first := r.Problems[at]
 	e := &session.Error{What: first.Place() + ": " + first.Message, Next: first.Next}
 	if files, _ := r.Counts(); len(r.Problems) > 1 {
-		e.What += fmt.Sprintf(" (the first of %s in %s)", words.Count(len(r.Problems), "problem"), words.Count(files, "file"))
+		e.What += fmt.Sprintf(" (%s of %s in %s)", which, words.Count(len(r.Problems), "problem"), words.Count(files, "file"))
 	}
 	return e
 }

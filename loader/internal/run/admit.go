@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/stagelift/stagelift/loader/internal/infer"
 	"github.com/stagelift/stagelift/loader/internal/job"
 	"github.com/stagelift/stagelift/loader/internal/names"
+	"github.com/stagelift/stagelift/loader/internal/problem"
 	"github.com/stagelift/stagelift/loader/internal/words"
 	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/session"
@@ -35,9 +37,21 @@ func Unanswered(j *job.Job) error {
 }
 
 // Admit returns the error with which a plan of the job would be refused, if any.
-func Admit(j *job.Job) error {
-	p := &Plan{Job: j, mode: cmp.Or(j.Model.Mode, model.Incremental), Items: j.Readable(), lineage: fillsLineage(j)}
-	return p.admit()
+func Admit(j *job.Job) error { return trial(j).admit() }
+
+// NewColumns returns a problem for each file whose new column would stop the load, whatever else stops it first.
+func NewColumns(j *job.Job) []problem.Problem {
+	if p := trial(j); len(p.Items) > 0 {
+		if added, ok := errors.AsType[*job.NewColumns](p.admitColumns()); ok {
+			return added.Problems
+		}
+	}
+	return nil
+}
+
+// trial is a plan with just enough in it to be admitted or refused.
+func trial(j *job.Job) *Plan {
+	return &Plan{Job: j, mode: cmp.Or(j.Model.Mode, model.Incremental), Items: j.Readable(), lineage: fillsLineage(j)}
 }
 
 // admit refuses a load whose outcome would be wrong whatever the rows hold.
@@ -86,18 +100,18 @@ func (p *Plan) admitColumns() error {
 		}
 	}
 	rebuilds := p.swaps() && !j.Strict
-	switch unread := words.List(j.Unmapped); {
+	switch {
 	case len(filled) == 0 && !rebuilds && table.Exists:
 		return &session.Error{
 			What: fmt.Sprintf("no column of the files (%s) is a column of %s", words.List(append(added, j.Unmapped...)), table.Name),
 			Next: "check the table's name; columns match by name, so for other names or a file with no header write a model (`stagelift model`)",
 		}
 	case len(j.Unmapped) > 0 && j.Model.NewColumns == "stop" && table.Exists:
-		return newColumns("the files have a column that the model lacks: " + unread)
+		return j.RefuseNew(j.Unmapped, "the model")
 	case len(added) > 0 && j.Model.NewColumns == "ignore":
 		p.warn("not loaded, since %s has no such column: %s", table.Name.Object, words.List(added))
 	case len(added) > 0 && j.Model.NewColumns != "add" && !rebuilds:
-		return newColumns(fmt.Sprintf("the files have a column that %s lacks: %s", table.Name, words.List(added)))
+		return j.RefuseNew(added, table.Name.String())
 	}
 	if len(j.Unmapped) > 0 {
 		p.warn("not loaded, since the model has no column for it: %s", words.List(j.Unmapped))
@@ -119,8 +133,4 @@ func (p *Plan) admitColumns() error {
 		p.warn("NULL in the new rows, since no file column maps to it: %s", words.List(unfilled))
 	}
 	return nil
-}
-
-func newColumns(what string) error {
-	return &session.Error{What: what, Next: "pass --new-columns add to add it to the table, or --new-columns ignore to load without it"}
 }

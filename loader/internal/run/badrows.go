@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -18,16 +17,25 @@ const mostRagged = 5000
 
 // stopAt makes the run fail with the exact lines of files that are known to be broken.
 func (p *Plan) stopAt(broken []*inspect.Item) {
-	p.Stops = cmp.Or(p.Job.Unreadable(), error(&session.Error{
-		What: "there are rows with the wrong number of fields in " + words.List(inspect.Paths(broken)),
+	first := broken[0] // The summary, the plan and the run all name this one.
+	stop := &session.Error{
+		What: "there are rows with the wrong number of fields in " + first.Path,
 		Next: "`stagelift check` shows each line; --on-error skip-file or skip-row loads the rest",
-	}))
+	}
+	if first.Fault != nil {
+		fault := p.Job.FaultProblem(first)
+		stop.What, stop.Next = fault.Place()+": "+fault.Message, fault.Next
+	}
+	if len(broken) > 1 {
+		stop.What += " (the first of " + words.Count(len(broken), "broken file") + ")"
+	}
+	p.Stops = stop
 	p.add("Check rows", func(ctx context.Context, step *progress.Step) error {
 		suspects := broken
 		if inspect.Size(p.Job.Set.Items) < smallBytes { // Then every problem is shown at once.
 			suspects = p.Job.Belonging()
 		}
-		return p.explain(ctx, p.Stops, suspects, step)
+		return p.explain(ctx, p.Stops, first.Path, suspects, step)
 	})
 }
 

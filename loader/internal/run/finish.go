@@ -58,7 +58,7 @@ func (p *Plan) finish(ctx context.Context, err error, steps []*progress.Step, gr
 		progress.Insert(prog, step)
 		cause := err
 		_ = step.Run(ctx, func(ctx context.Context, step *progress.Step) error {
-			err = p.explain(ctx, cause, p.suspects, step)
+			err = p.explain(ctx, cause, "", p.suspects, step)
 			return nil
 		})
 	}
@@ -111,13 +111,14 @@ func (p *Plan) takeBack(ctx context.Context) error {
 }
 
 // explain replaces a data error by the first problem that a dry run finds, which has the user's own line.
-func (p *Plan) explain(ctx context.Context, cause error, items []*inspect.Item, step *progress.Step) error {
+// The problems of the file lead, if one is named, come before all others.
+func (p *Plan) explain(ctx context.Context, cause error, lead string, items []*inspect.Item, step *progress.Step) error {
 	findings, err := diagnose.Check(ctx, p.Job, items, step)
 	if err != nil || findings.Err() == nil {
 		return cmp.Or(ctx.Err(), cause)
 	}
 	p.findings, p.aborted = findings, true
-	e := session.Explain(findings.Err())
+	e := session.Explain(findings.ErrIn(lead))
 	if e.Err = cause; len(findings.Problems) > 1 {
 		e.Next += "; `stagelift errors " + p.id + "` lists them all"
 	}

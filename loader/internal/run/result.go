@@ -36,12 +36,38 @@ type Result struct {
 	RowsLoaded   int64    `json:"rows_loaded"`
 	RowsRejected int64    `json:"rows_rejected"`
 	Warnings     []string `json:"warnings"`
+	// Failed lists the files that FilesFailed counts. None of their rows is loaded.
+	Failed []FailedFile `json:"failed_files"`
 	// Took is the time of all its steps, the reading of files included.
 	Took time.Duration `json:"-"`
 	// Warehouse is the time of the steps that kept the warehouse busy, reading included. Snowflake bills at least a minute for each start.
 	Warehouse time.Duration `json:"-"`
 	// Report holds the bad rows, and is nil if there were none.
 	Report *problem.Report `json:"-"`
+}
+
+// FailedFile is a file that a run left out whole, with the first of its problems.
+type FailedFile struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+}
+
+// failedFiles gives each failed item its reason.
+func (p *Plan) failedFiles(report *problem.Report) []FailedFile {
+	first := map[string]string{}
+	if report != nil {
+		for _, problem := range slices.Backward(report.Problems) {
+			first[problem.File] = problem.Place() + ": " + problem.Message
+		}
+	}
+	files := []FailedFile{}
+	for _, it := range p.failedItems() {
+		if it.Fault != nil && first[it.Path] == "" {
+			first[it.Path] = it.Fault.What
+		}
+		files = append(files, FailedFile{it.Path, cmp.Or(first[it.Path], "it has bad rows")})
+	}
+	return files
 }
 
 func statusOf(err error) string {
@@ -88,6 +114,7 @@ func (p *Plan) result(err error) *Result {
 		res.Report = &p.findings.Report
 		_, res.RowsRejected = p.findings.Counts()
 	}
+	res.Failed = p.failedFiles(res.Report)
 	if len(p.skipped) > 0 && j.Table.HasLineage() && j.View.BareRows == 0 {
 		p.warn("Snowflake remembers loading these, although their rows are not in the table, and skipped them (--reload loads them): %s", words.List(inspect.Paths(p.skipped)))
 	} else if len(p.skipped) > 0 {
@@ -131,15 +158,12 @@ func (p *Plan) end(res *Result, err error) {
 	for _, it := range inspect.Filter(p.Job.Set.Items, (*inspect.Item).Empty) {
 		left = append(left, journal.File{Location: it.Location, Version: ledger.Version(it.File)})
 	}
-	first := map[string]string{}
 	if res.Report != nil {
-		for _, problem := range slices.Backward(res.Report.Problems) {
-			first[problem.File] = problem.Place() + ": " + problem.Message
-		}
 		p.note(journal.Entry{Report: res.Report})
 	}
-	for _, it := range p.failedItems() {
-		left = append(left, journal.File{Location: it.Location, Version: ledger.Version(it.File), Failure: cmp.Or(first[it.Path], "it has bad rows")})
+	failed := p.failedFiles(res.Report)
+	for i, it := range p.failedItems() {
+		left = append(left, journal.File{Location: it.Location, Version: ledger.Version(it.File), Failure: failed[i].Reason})
 	}
 	if len(left) > 0 {
 		p.note(journal.Entry{Left: left})

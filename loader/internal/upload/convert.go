@@ -52,6 +52,9 @@ func transcode(ctx context.Context, it *inspect.Item, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if !cs.Wide() && isUTF8(ctx, it.OnDisk) {
+		return format.IsUTF8(cs.Snowflake)
+	}
 	c, err := open(it.OnDisk)
 	if err != nil {
 		return err
@@ -71,5 +74,21 @@ func transcode(ctx context.Context, it *inspect.Item, out io.Writer) error {
 				line++
 			}
 		}
+	}
+}
+
+// isUTF8 reports whether a file is valid UTF-8 to its end, and more than ASCII.
+func isUTF8(ctx context.Context, path string) bool {
+	c, err := open(path)
+	if err != nil {
+		return false
+	}
+	defer c.close()
+	for r, beyond := bufio.NewReader(source.Cancellable(ctx, c)), false; ; {
+		char, size, err := r.ReadRune()
+		if err != nil || char == utf8.RuneError && size == 1 {
+			return beyond && errors.Is(err, io.EOF)
+		}
+		beyond = beyond || size > 1
 	}
 }

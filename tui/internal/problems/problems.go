@@ -37,8 +37,8 @@ type Screen struct {
 	task     app.Task
 	progress *loader.Progress
 	err      error
-	// fixed is set once a fix has changed the model.
-	fixed bool
+	// fixed is set once a fix has changed the model, and edited once the editor has been opened on it.
+	fixed, edited bool
 
 	report *loader.Report
 	causes []loader.Cause
@@ -158,9 +158,13 @@ func (s *Screen) fix(f loader.Fix) {
 	d := s.load.Draft
 	skips := f.Model.OnError != d.Model.OnError
 	d.Apply(func(m *model.Model) { *m = f.Model.Clone() })
-	if s.fixed = d.Busy(); s.fixed && skips { // The rows stay bad, so a check has nothing to add.
+	if s.fixed = d.Busy(); !s.fixed {
+		return
+	}
+	if skips { // The rows stay bad, so a check has nothing to add.
 		s.leave()
 	}
+	s.app.Say("Applied: " + f.Label + ".")
 }
 
 func (s *Screen) retry() {
@@ -206,8 +210,18 @@ func (s *Screen) Bindings() []app.Binding {
 		}})
 	if d != nil {
 		undo := d.UndoKey()
-		undo.Disabled = cmp.Or(wait, app.When(!s.fixed, "There is no fix to undo."), undo.Disabled)
+		undo.Disabled = cmp.Or(wait, app.When(!s.fixed && !s.edited, "There is no fix to undo."), undo.Disabled)
 		keys = append(keys, undo, d.SaveKey())
+		for _, key := range d.SettingKeys() {
+			if edit := key.Do; key.Keys == "E" {
+				key.Hint, key.Disabled = "edit model", cmp.Or(wait, key.Disabled)
+				key.Do = func() {
+					s.fixed, s.edited = false, true // Unlike a fix, an edit starts no load.
+					edit()
+				}
+				keys = append(keys, key)
+			}
+		}
 	}
 	return slices.Concat(keys, app.Vertical(s.cursor.Page(), s.moveCause), app.Horizontal(8, s.excerpt.shift))
 }

@@ -22,7 +22,8 @@ func (s *Screen) askPath() {
 		ext = ".jsonl"
 	}
 	dialog.Ask(s.app, dialog.Prompt{
-		Title: "Save the rejected rows", Text: "The rows are written as their files have them, to be mended and loaded.",
+		Title: "Save the rejected rows", Text: "The rows are written as their files have them. Best mend those files and reload them, which ends ok. " +
+			"If you load the saved rows instead, the files stay failed, and doing both loads the rows twice.",
 		Verb: "save", Value: "rejected" + ext, Proposed: true,
 		Submit: func(name string) { s.save(app.Path(name), false) },
 	})

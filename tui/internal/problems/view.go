@@ -2,8 +2,10 @@ package problems
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -27,7 +29,7 @@ func (s *Screen) View(w, h int) []string {
 	case len(s.causes) == 0 && s.err != nil:
 		return pane.Draw(widget.Failed(s.err, iw, ih), w, h)
 	case len(s.causes) == 0:
-		return pane.Draw(widget.Fine("No bad rows in "+widget.Count(s.report.Files, "file")+".", "Press esc to go back.", iw, ih), w, h)
+		return pane.Draw(widget.Fine("No bad rows in "+widget.Count(s.report.Files, "file")+".", strings.TrimSpace(s.report.Unchecked+" Press esc to go back."), iw, ih), w, h)
 	}
 	list := s.cursor.Lines(len(s.causes), max(h/5, 2), func(i int) string { return s.causeRow(i, iw) })
 	lines := widget.Pane{Title: s.headline(), Focused: true, Scroll: s.cursor.Extent()}.Draw(list, w, len(list)+2)
@@ -39,6 +41,7 @@ func (s *Screen) View(w, h int) []string {
 	}
 	fixes := s.fixLines(fixWidth - 4)
 	p, room := s.problem(), h-min(len(fixes)+2, h/2)
+	p.Next = unsaid(p.Next, s.fixes)
 	words := explain(p, iw)
 	words = words[:min(len(words), max(room-4, 1))]
 	raw := s.excerpt.draw(iw, max(room-3-len(words), 2))
@@ -107,6 +110,20 @@ func explain(p loader.Problem, w int) []string {
 	return widget.Problem(&session.Error{What: p.Message, Next: p.Next}, w)
 }
 
+// clause is one of the ways out that a problem's advice lists, with the words that join it to the next.
+var clause = regexp.MustCompile(`.+?(; else |; |, or |$)`)
+
+// unsaid returns advice without the flags for which a fix has a key.
+func unsaid(advice string, fixes []loader.Fix) string {
+	kept, joint := "", ""
+	for _, m := range clause.FindAllStringSubmatch(advice, -1) {
+		if !slices.ContainsFunc(fixes, func(f loader.Fix) bool { return f.Flag != "" && strings.Contains(m[0], f.Flag) }) {
+			kept, joint = kept+m[0], m[1]
+		}
+	}
+	return strings.TrimSuffix(kept, joint)
+}
+
 // fixLines offers the fixes, or says why there are none yet.
 func (s *Screen) fixLines(w int) []string {
 	var lines []string
@@ -116,10 +133,13 @@ func (s *Screen) fixLines(w int) []string {
 	case s.err != nil:
 		lines = widget.Problem(s.err, w)
 	case len(s.fixes) == 0:
-		return []string{theme.Dim.Render("There is no ready fix for this.")}
+		return []string{theme.Dim.Render("There is no ready fix for this; E edits the model.")}
 	}
 	for i, f := range s.fixes {
 		lines = append(lines, theme.Title.Render(strconv.Itoa(i+1))+"  "+widget.Clean(f.Label))
+	}
+	if s.report.Refusal != nil {
+		lines = append(lines, widget.Problem(s.report.Refusal, w)...)
 	}
 	return lines
 }
