@@ -39,6 +39,9 @@ func (r *root) plea() []string {
 	w, h := r.width, r.height
 	lines := append(widget.Wrap(theme.Warning.Bold(true), fmt.Sprintf("The window is too small: %dx%d.", w, h), w),
 		widget.Wrap(theme.Dim, fmt.Sprintf("stagelift needs %dx%d.", minWidth, minHeight), w)...)
+	if r.app.Dialog != nil {
+		lines = append(lines, widget.Wrap(theme.Dim, "A question is waiting; ctrl+c quits.", w)...)
+	}
 	if r.app.Loading {
 		lines = append(lines, widget.Loading("The load goes on"))
 	}
@@ -110,7 +113,7 @@ func (r *root) footer() []string {
 		return []string{hints(a.Dialog.Hints(), w)}
 	}
 	help := hints([]app.Binding{{Keys: ":", Hint: app.When(r.width >= 120, "commands")}, {Keys: "?", Hint: "help"}}, w)
-	return []string{widget.Spread(hints(append(a.Top().Bindings(), r.globalKeys()...), w-widget.Width(help)), help, r.width)}
+	return []string{widget.Spread(hints(r.bindings(), w-widget.Width(help)), help, r.width)}
 }
 
 func hints(bindings []app.Binding, w int) string {

@@ -3,11 +3,14 @@
 package tui
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/stagelift/stagelift/session"
 )
 
 // shop has three days of sales, with a day missing.
@@ -31,7 +34,13 @@ func TestGoldenLoad(t *testing.T) {
 		cam.shoot(c, "dialog-table")
 		c.press("enter", "j", "j", "j")
 		cam.shoot(c, "map")
-		c.press("t")
+		c.press("s")
+		cam.shoot(c, "dialog-save")
+		c.press("esc", "P")
+		cam.shoot(c, "dialog-recent")
+		c.press("esc", "x", "q")
+		cam.shoot(c, "dialog-unsaved")
+		c.press("esc", "u", "t")
 		cam.shoot(c, "dialog-type")
 		c.press("esc", "enter")
 		cam.shoot(c, "review")
@@ -142,6 +151,25 @@ func TestGoldenStates(t *testing.T) {
 		c.holdAt("LIST ", "enter")
 		cam.shoot(c, "state-loading")
 		c.press("esc")
+	})
+}
+
+func TestGoldenConnect(t *testing.T) {
+	film(t, func(cam *camera) {
+		c := start(t, nil, func(c *console, o *Options) {
+			o.Connections = []string{"prod", "local"}
+			o.Connect = func(ctx context.Context, name string) (Connection, error) {
+				if name == "" {
+					return Connection{}, session.ErrNoConnection
+				}
+				// With no password this ends in a question, before anything is sent.
+				_, err := session.Open(ctx, session.Settings{Name: name, Account: "test", User: "me"}, session.Options{Transport: c.gate})
+				return Connection{}, err
+			}
+		})
+		cam.shoot(c, "connect")
+		c.press("enter", "secret")
+		cam.shoot(c, "dialog-sign-in")
 	})
 }
 

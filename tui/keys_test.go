@@ -22,7 +22,7 @@ func (c *console) checkKeys(name, docs string) {
 		c.t.Fatalf("%s: a dialog is open:\n%s", name, c.screen())
 	}
 	a.Notice = app.Notice{}
-	bindings := append(a.Top().Bindings(), c.root.globalKeys()...)
+	bindings := c.root.bindings()
 	lines := strings.Split(c.screen(), "\n")
 	for _, hint := range regexp.MustCompile(` {2,}`).Split(strings.TrimSpace(lines[len(lines)-1]), -1) {
 		key, word, _ := strings.Cut(hint, " ")
@@ -71,7 +71,7 @@ func TestEveryScreenKeepsThePromisesOfItsKeys(t *testing.T) {
 	visit("help", "Everywhere", "esc", "?")
 	visit("statements", "LIST", "esc", "@")
 	visit("query", "2.25", "esc", "S", "tab")
-	visit("calendar", "2024", "esc", "esc", "c", "enter")
+	visit("calendar", "2024", "esc", "esc", "c")
 	visit("Map of nested values", "DOC", "esc", "j", "enter", "enter")
 	visit("paths", "DOC_N", "p")
 	visit("Map", "AMOUNT", "esc", "esc", "k", "enter", "enter")

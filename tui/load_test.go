@@ -103,8 +103,8 @@ func TestANewColumnIsAddedByKey(t *testing.T) {
 	c.press("enter", "enter", "enter", "enter", "enter")
 	c.write("orders/c.csv", "id,name,amount,city\n4,Noah,7.00,Denver\n")
 	c.press("enter", "enter", "enter")
-	c.sees("set --new-columns")
-	c.press("1", "add", "enter", "enter")
+	c.sees("1  Add the new columns to the table", "2  Load without the new columns")
+	c.press("1", "enter")
 	c.holds("SELECT id, city FROM orders WHERE city IS NOT NULL", "4,Denver")
 }
 

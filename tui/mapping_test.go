@@ -63,7 +63,7 @@ func TestAFailedLoadOffersTheWidening(t *testing.T) {
 	c := start(t, map[string]string{"d/a.csv": "id,code\n1,abcdef\n"})
 	c.query("CREATE TABLE d (id NUMBER, code VARCHAR(3))")
 	c.press("enter", "enter", "enter", "enter")
-	c.sees("1 set --widen")
+	c.sees("1 widen")
 	c.press("1", "enter")
 	c.holds("SELECT code FROM d", "abcdef")
 }

@@ -39,6 +39,8 @@ type root struct {
 	ticking       bool
 	// quitting is set while the console waits for a cancelled load to clean up.
 	quitting, interrupted bool
+	// cancelled is set from a first ctrl+c until the load that it cancelled has ended.
+	cancelled bool
 }
 
 func newRoot(ctx context.Context, o Options, out io.Writer) *root {
@@ -96,6 +98,9 @@ func (r *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 // next returns the queued work. Frames tick only while there is some, so an idle console uses no CPU.
 func (r *root) next() tea.Cmd {
+	if r.cancelled && !r.app.Loading {
+		r.cancelled, r.app.Notice = false, app.Notice{}
+	}
 	if r.quitting && !r.app.Loading {
 		return tea.Quit
 	}
@@ -111,7 +116,7 @@ func (r *root) key(key tea.KeyMsg) {
 	a.Notice = app.Notice{}
 	switch {
 	case key.Type == tea.KeyCtrlC:
-		r.stop()
+		r.interrupt()
 	case key.Type == tea.KeyRunes && len(key.Runes) > 1 && !key.Paste:
 		for _, c := range key.Runes { // Keys that came faster than they were read.
 			r.key(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{c}})
@@ -121,8 +126,23 @@ func (r *root) key(key tea.KeyMsg) {
 	case r.tooSmall(): // Nothing is confirmed unseen.
 		a.Dispatch([]app.Binding{r.quitKey()}, key.String())
 	default:
-		a.Dispatch(append(a.Top().Bindings(), r.globalKeys()...), key.String())
+		a.Dispatch(r.bindings(), key.String())
 	}
+}
+
+// interrupt cancels a running load, so that its result is seen. With none, or a second time, it ends the console.
+func (r *root) interrupt() {
+	a := r.app
+	for over := app.Screen(nil); a.Loading && !r.cancelled && a.Top() != over; a.Back() { // The help or the statements may lie over it.
+		if load, ok := a.Top().(interface{ Interrupt() }); ok {
+			r.cancelled, a.Dialog = true, nil
+			load.Interrupt()
+			a.Refuse("Cancelling. Press ctrl+c again to quit.")
+			return
+		}
+		over = a.Top()
+	}
+	r.stop()
 }
 
 // stop ends the console, as soon as a running load has cleaned up.

@@ -23,9 +23,13 @@ type Screen struct {
 	err     error
 
 	days []loader.Day
+	// usual is how many different files most days have.
+	usual int
 	// at is the selected day, and ends holds the marked ends of the range: none, one or both.
 	at   int
 	ends []time.Time
+	// all is set while every day is marked as such, which is no range.
+	all bool
 	// top is the first row of months in view.
 	top int
 }
@@ -62,12 +66,12 @@ func (s *Screen) read() {
 		if listing, err = l.Status(ctx, listing, r.Model.Table); err != nil {
 			return nil, err
 		}
-		return listing.Calendar(), nil
+		return daysOf(listing), nil
 	}, func(days []loader.Day, err error) {
 		if len(s.days) > 0 && len(days) > 0 {
 			s.at = between(days[0].Date, s.days[s.at].Date)
 		}
-		s.days, s.err = days, err
+		s.days, s.usual, s.err = days, usualFiles(days), err
 		s.move(0)
 	})
 }
@@ -96,16 +100,16 @@ func (s *Screen) span() (from, to time.Time) {
 // total sums up the days of the range.
 type total struct {
 	days, files int
-	bytes       int64
+	bytes, rows int64
 	byStatus    map[loader.Status]int
 }
 
-func (s *Screen) total() total {
+func (s *Screen) total(from, to time.Time) total {
 	t := total{byStatus: map[loader.Status]int{}}
-	from, to := s.span()
 	for _, d := range s.days {
 		if !d.Date.Before(from) && !d.Date.After(to) {
 			t.days, t.files, t.bytes = t.days+1, t.files+d.Files, t.bytes+d.Bytes
+			t.rows += d.Rows
 			t.byStatus[d.Status]++
 		}
 	}
@@ -116,7 +120,7 @@ func (s *Screen) mark() {
 	if len(s.ends) == 2 {
 		s.ends = nil
 	}
-	s.ends = append(s.ends, s.days[s.at].Date)
+	s.ends, s.all = append(s.ends, s.days[s.at].Date), false
 }
 
 func (s *Screen) load(reload bool) {
@@ -124,6 +128,9 @@ func (s *Screen) load(reload bool) {
 	r := s.request
 	r.Model = r.Model.Clone()
 	r.Model.From, r.Model.To, r.Model.Reload = from.Format(time.DateOnly), to.Format(time.DateOnly), reload
+	if s.all && !reload { // A reload needs the range, or it takes only the files that changed.
+		r.Model.From, r.Model.To = "", ""
+	}
 	mapping.Open(s.app, r)
 }
 
@@ -134,17 +141,19 @@ func (s *Screen) Bindings() []app.Binding {
 		return []app.Binding{back, again}
 	}
 	if len(s.ends) > 0 {
-		back = app.Binding{Keys: "esc", Hint: "unmark", Help: "Clear the range", Do: func() { s.ends = nil }}
+		back = app.Binding{Keys: "esc", Hint: "unmark", Help: "Clear the range", Do: func() { s.ends, s.all = nil, false }}
 	}
-	what := cmp.Or(app.When(len(s.ends) > 0, "range"), "day")
-	empty := app.When(s.total().files == 0, "There is no file for this "+what+".")
+	what := cmp.Or(app.When(s.all, "all"), app.When(len(s.ends) > 0, "range"), "day")
+	empty := app.When(s.total(s.span()).files == 0, "There is no file for this "+what+".")
 	by := func(days int) func() { return func() { s.move(days) } }
 	return []app.Binding{
 		{Keys: "enter", Hint: "load " + what, Help: "Load the new files of the range, or of the day", Disabled: empty, Do: func() { s.load(false) }},
 		{Keys: "space", Hint: cmp.Or(app.When(len(s.ends) == 1, "mark end"), "mark start"), Help: "Mark an end of the range", Do: s.mark},
-		{Keys: "R", Hint: "reload", Help: "Load the range, replacing the rows of its loaded files", Disabled: empty, Do: func() { s.load(true) }},
+		{Keys: "R", Hint: "reload", Help: "Load the range, replacing the rows of its loaded files", Disabled: empty, Do: s.reload},
 		back,
-		{Keys: "a", Hint: "all", Help: "Mark every day", Do: func() { s.ends = []time.Time{s.days[0].Date, s.days[len(s.days)-1].Date} }},
+		{Keys: "a", Hint: "all", Help: "Mark every day", Do: func() { s.ends, s.all = []time.Time{s.days[0].Date, s.days[len(s.days)-1].Date}, true }},
+		{Keys: "n", Help: "To the next day that is missing, failed, changed or has extra files", Do: func() { s.seek(1) }},
+		{Keys: "N", Help: "To the previous such day", Do: func() { s.seek(-1) }},
 		again,
 		{Keys: "h left", Help: "A day back", Do: by(-1), Motion: true},
 		{Keys: "l right", Help: "A day on", Do: by(1), Motion: true},
@@ -152,6 +161,8 @@ func (s *Screen) Bindings() []app.Binding {
 		{Keys: "j down", Help: "A week on", Do: by(7), Motion: true},
 		{Keys: "pgup ctrl+u", Help: "A month back", Do: func() { s.moveMonths(-1) }, Motion: true},
 		{Keys: "pgdown ctrl+d", Help: "A month on", Do: func() { s.moveMonths(1) }, Motion: true},
+		{Keys: "{", Help: "A year back", Do: func() { s.moveMonths(-12) }, Motion: true},
+		{Keys: "}", Help: "A year on", Do: func() { s.moveMonths(12) }, Motion: true},
 		{Keys: "g home", Help: "To the first day", Do: by(-len(s.days)), Motion: true},
 		{Keys: "G end", Help: "To the last day", Do: by(len(s.days)), Motion: true},
 	}

@@ -46,15 +46,23 @@ func looks() []look {
 		{loader.StatusNew, "●", theme.Accent, false},
 		{loader.StatusChanged, "~", theme.Warning, false},
 		{loader.StatusFailed, "✗", theme.Failure, false},
-		{loader.StatusMissing, "○", theme.Dim, false},
+		{loader.StatusMissing, "○", theme.Failure.Bold(true), false},
 		{loader.StatusRemoved, "-", theme.Warning, true},
 		{loader.StatusUnknown, "?", theme.Warning, true},
+		{statusRepeat, "·", theme.Warning, true},
 	}
 }
 
 func lookOf(status loader.Status) look {
 	all := looks()
 	return all[slices.IndexFunc(all, func(l look) bool { return l.status == status })]
+}
+
+// The marks of a day whose files deserve a look, whatever its status.
+const severalMark, repeatMark = "+", "="
+
+func (s *Screen) markOf(d loader.Day) string {
+	return cmp.Or(app.When(s.several(d), severalMark), app.When(d.Repeats > 0, repeatMark))
 }
 
 // View implements app.Screen.
@@ -71,17 +79,35 @@ func (s *Screen) View(w, h int) []string {
 		return pane.Draw(widget.Empty("No file here has a date in its path, such as 2024/03/02, dt=2024-03-02 or _20240302.", "Press esc to go back.", iw, ih), w, h)
 	}
 	pane.Foot = widget.Dots(dates(s.days[0].Date, s.days[len(s.days)-1].Date), app.When(s.task.Busy(), "comparing…"))
-	side := 0
-	if w >= 110 {
-		side = min(w/3+4, 64)
-	}
 	summary := s.summary()
 	room := ih - len(summary)
+	side := s.sideWidth(w, room)
 	lines := pane.Draw(append(widget.Block(s.months(iw-side, room), iw-side, room), summary...), w-side, h)
 	if side == 0 {
 		return lines
 	}
 	return widget.Beside(lines, s.daysPane(side, h))
+}
+
+// sideWidth is the room for the list of days. It gives way, to a point, if that lets a year's months be seen at once.
+func (s *Screen) sideWidth(w, h int) int {
+	const least = 38
+	if w < 110 {
+		return 0
+	}
+	iw, _ := widget.Inner(w, h)
+	side, down := min(w/3+4, 64), max(h/scales[0].monthHeight(), 1)
+	months := min(s.monthOf(s.days[len(s.days)-1].Date)+1, 13)
+	if left := iw - (months+down-1)/down*scales[0].monthWidth(); left >= least {
+		return min(side, left)
+	}
+	return side
+}
+
+// monthOf counts the months from the first day's to date's.
+func (s *Screen) monthOf(date time.Time) int {
+	first := s.days[0].Date
+	return (date.Year()-first.Year())*12 + int(date.Month()-first.Month())
 }
 
 // daysPane charts the size of each day around the cursor, in which a thin day stands out.
@@ -92,15 +118,24 @@ func (s *Screen) daysPane(w, h int) []string {
 	lines := cursor.Lines(len(s.days), ih, func(i int) string {
 		d := s.days[i]
 		l := lookOf(d.Status)
-		line := d.Date.Format("Mon 01-02 ") + l.style.Render(l.sign) + " "
+		line := d.Date.Format("Mon 01-02 ") + l.style.Render(l.sign) + theme.Warning.Render(widget.Fit(s.markOf(d), 1))
 		if d.Files == 0 {
-			line += theme.Dim.Render(string(d.Status))
+			line += " " + l.style.Render(string(d.Status))
 		} else {
-			line += theme.Dim.Render(widget.Right(widget.Size(d.Bytes), 7)) + " " + l.style.Render(widget.Bar(d.Bytes, most, iw-widget.Width(line)-10))
+			line += theme.Dim.Render(widget.Right(amount(d), 12)) + " "
+			line += l.style.Render(widget.Bar(d.Bytes, most, iw-widget.Width(line)-2))
 		}
 		return widget.Row(line, iw, i == s.at, false)
 	})
 	return widget.Pane{Title: "Days", Foot: widget.Count(len(s.days), "day"), Scroll: cursor.Extent()}.Draw(lines, w, h)
+}
+
+// amount is a day's rows in the table, or its size while it has none.
+func amount(d loader.Day) string {
+	if d.Rows > 0 {
+		return widget.Count(d.Rows, "row")
+	}
+	return widget.Size(d.Bytes)
 }
 
 func dates(from, to time.Time) string {
@@ -110,15 +145,14 @@ func dates(from, to time.Time) string {
 // months draws the rows of months around the cursor that fit in h lines, as large as lets them all fit.
 func (s *Screen) months(w, h int) []string {
 	first := s.days[0].Date.AddDate(0, 0, 1-s.days[0].Date.Day())
-	index := func(date time.Time) int { return (date.Year()-first.Year())*12 + int(date.Month()-first.Month()) }
-	last, size := index(s.days[len(s.days)-1].Date), scales[0]
+	last, size := s.monthOf(s.days[len(s.days)-1].Date), scales[0]
 	for _, larger := range scales {
 		if (w/larger.monthWidth())*(h/larger.monthHeight()) > last {
 			size = larger
 		}
 	}
 	across, down := max(w/size.monthWidth(), 1), max(h/size.monthHeight(), 1)
-	row := index(s.days[s.at].Date) / across
+	row := s.monthOf(s.days[s.at].Date) / across
 	s.top = max(min(s.top, row, last/across-down+1), row-down+1, 0)
 	var lines []string
 	for r := s.top; r < s.top+down && r*across <= last; r++ {
@@ -153,7 +187,10 @@ func (s *Screen) cell(date time.Time, size scale) []string {
 		return []string{theme.Border.Render(fmt.Sprintf(" %2d", date.Day()))}
 	}
 	d := s.days[i]
-	l, left, right := lookOf(d.Status), " ", " "
+	l, left, right := lookOf(d.Status), " ", cmp.Or(s.markOf(d), " ")
+	if right != " " && (d.Status == loader.StatusNew || d.Status == loader.StatusLoaded) {
+		l.style = theme.Warning
+	}
 	from, to := s.span()
 	inRange := len(s.ends) > 0 && !date.Before(from) && !date.After(to)
 	if inRange {
@@ -171,7 +208,10 @@ func (s *Screen) cell(date time.Time, size scale) []string {
 	if size.h == 1 {
 		return []string{l.style.Render(fmt.Sprintf("%s%2d%s%s", left, date.Day(), l.sign, right))}
 	}
-	lines := []string{fmt.Sprintf("%s%2d %s%s", left, date.Day(), l.sign, right), " " + app.When(d.Files > 0, widget.Size(d.Bytes)), " " + string(d.Status)}
+	lines := []string{fmt.Sprintf("%s%2d %s%s", left, date.Day(), l.sign, right), " " + amount(d), " " + string(d.Status)}
+	if widget.Width(lines[1]) >= size.w {
+		lines[1] = strings.TrimSuffix(lines[1], " rows")
+	}
 	if d.Files == 0 {
 		lines = slices.Delete(lines, 1, 2)
 	}
@@ -181,25 +221,41 @@ func (s *Screen) cell(date time.Time, size scale) []string {
 	return lines
 }
 
-// summary gives the selected day, the range with its days by status, and the legend.
+// summary gives the selected day, the days by status of the range or else of the whole, and two lines of legend.
 func (s *Screen) summary() []string {
-	d, t := s.days[s.at], s.total()
+	d := s.days[s.at]
 	l := lookOf(d.Status)
-	day := widget.Dots(d.Date.Format("Mon 2006-01-02"), l.style.Render(l.sign+" "+string(d.Status)), app.When(d.Files > 0, volume(d.Files, d.Bytes)))
+	day := widget.Dots(d.Date.Format("Mon 2006-01-02"), l.style.Render(l.sign+" "+string(d.Status)), app.When(d.Rows > 0, amount(d)),
+		app.When(d.Files > 0, volume(d.Files, d.Bytes)), app.When(d.Repeats > 0, theme.Warning.Render(widget.Count(d.Repeats, "repeat"))))
+	name, from, to := "All    ", s.days[0].Date, s.days[len(s.days)-1].Date
+	if len(s.ends) > 0 {
+		name = "Range  "
+		from, to = s.span()
+	}
+	t := s.total(from, to)
+	span := widget.Dots(cmp.Or(app.When(s.all, "none: every new file"), dates(from, to)), widget.Count(t.days, "day"), volume(t.files, t.bytes))
 	var counts, legend []string
+	key := func(style lipgloss.Style, sign, meaning string) string {
+		return style.Render(sign) + " " + theme.Dim.Render(meaning)
+	}
 	for _, l := range looks() {
 		if n := t.byStatus[l.status]; n > 0 {
 			counts = append(counts, l.style.Render(fmt.Sprintf("%d %s", n, l.status)))
 		}
 		if !l.rare || slices.ContainsFunc(s.days, func(d loader.Day) bool { return d.Status == l.status }) {
-			legend = append(legend, l.style.Render(l.sign)+" "+theme.Dim.Render(string(l.status)))
+			legend = append(legend, key(l.style, l.sign, string(l.status)))
 		}
 	}
-	span, byStatus := theme.Dim.Render("space marks its first day, then its last"), ""
-	if len(s.ends) > 0 {
-		span, byStatus = widget.Dots(dates(s.span()), widget.Count(t.days, "day"), volume(t.files, t.bytes)), widget.Dots(counts...)
+	for _, m := range [][2]string{{severalMark, "more files"}, {repeatMark, "repeat"}} {
+		if slices.ContainsFunc(s.days, func(d loader.Day) bool { return s.markOf(d) == m[0] }) {
+			legend = append(legend, key(theme.Warning, m[0], m[1]))
+		}
 	}
-	return []string{theme.Strong.Render("Day    ") + day, theme.Strong.Render("Range  ") + span, "       " + byStatus, strings.Join(legend, "  ")}
+	counts = append(counts, app.When(t.rows > 0, widget.Count(t.rows, "row")+" in the table"))
+	moves := []string{key(theme.Title, "←→↑↓", "day"), key(theme.Title, "pgup pgdn", "month"), key(theme.Title, "{ }", "year"),
+		key(theme.Title, "g G", "ends"), key(theme.Title, "n N", "odd days")}
+	return []string{theme.Strong.Render("Day    ") + day, theme.Strong.Render(name) + span, "       " + widget.Dots(counts...),
+		strings.Join(legend, "  "), strings.Join(moves, "  ")}
 }
 
 func volume(files int, bytes int64) string {

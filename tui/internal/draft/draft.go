@@ -5,6 +5,7 @@ package draft
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/stagelift/stagelift/loader"
@@ -30,26 +31,61 @@ type Draft struct {
 	// Path is the file that the model was opened from, or last saved to.
 	Path string
 
-	app  *app.App
-	only []string
-	task app.Task
-	// undo holds earlier models; kept is what it held when Job was made.
-	undo, kept []model.Model
+	app    *app.App
+	loader *loader.Loader
+	only   []string
+	task   app.Task
+	// asked is the model that the draft began with, and from the draft whose choices it took over.
+	asked model.Model
+	from  *Draft
+	// filed is the model as Path holds it.
+	filed model.Model
+	// edits is how the model came about; kept is what it was when Job was made.
+	edits
+	kept edits
+}
+
+// edits is what the user has done to a model.
+type edits struct {
+	undo   []step
+	chosen choices
 	// unsaved is set from a change until the model is saved.
 	unsaved bool
 }
 
-// Open starts reading the files of r.
+// step is the state before a change.
+type step struct {
+	model   model.Model
+	chosen  choices
+	unsaved bool
+}
+
+func begin(a *app.App, m model.Model) *Draft {
+	return &Draft{app: a, loader: a.Loader, Model: m, asked: m, Changed: func() {}}
+}
+
+// Open starts reading the files of r, with the lasting choices of the last load of its source and table.
 func Open(a *app.App, r loader.Request) *Draft {
-	d := &Draft{app: a, Model: r.Model, only: r.Only, Changed: func() {}}
-	a.Awake = true
+	d := begin(a, r.Model)
+	d.only, a.Awake = r.Only, true
+	d.carry()
+	d.Refresh()
+	return d
+}
+
+// OpenSaved starts reading the files of a model that is complete as it was read from path.
+func OpenSaved(a *app.App, m model.Model, path string) *Draft {
+	d := begin(a, m)
+	d.Path, d.filed, a.Awake = path, m, true
 	d.Refresh()
 	return d
 }
 
 // Adopt makes a draft of a job that has been opened already.
 func Adopt(a *app.App, job *loader.Job) *Draft {
-	return &Draft{app: a, Model: job.Model(), Job: job, Changed: func() {}, Adopted: true}
+	d := begin(a, job.Model())
+	d.Job, d.Adopted = job, true
+	return d
 }
 
 // Busy reports whether the loader is at work on the model.
@@ -72,11 +108,11 @@ func (d *Draft) refresh(then func(error)) {
 		return job.Edit(ctx, request.Model, progress)
 	}, func(next *loader.Job, err error) {
 		if d.Err = err; err == nil {
-			d.Job, d.kept = next, d.undo
+			d.Job, d.kept = next, d.edits
 			d.app.ReadWarehouse()
 		}
 		if d.Job != nil {
-			d.Model, d.undo = d.Job.Model(), d.kept
+			d.Model, d.edits = d.Job.Model(), d.kept
 		}
 		d.Changed()
 		then(err)
@@ -104,14 +140,23 @@ func (d *Draft) Apply(edit func(*model.Model)) {
 }
 
 func (d *Draft) push(next model.Model) {
-	d.undo, d.Model, d.unsaved = append(slices.Clip(d.undo), d.Model), next, true
+	before := d.Model.Clone()
+	d.undo = append(slices.Clip(d.undo), step{d.Model, d.chosen, d.unsaved})
+	before.Table, before.BreakLock = next.Table, next.BreakLock // Neither is worth saving a model for.
+	d.Model, d.chosen, d.unsaved = next, d.chosen|changed(before, next), d.unsaved || !reflect.DeepEqual(before, next)
+	d.Drop()
+	d.app.Drafts = append(d.app.Drafts, d)
 }
 
 // UndoKey takes back the last Apply.
 func (d *Draft) UndoKey() app.Binding {
 	return app.Binding{Keys: "u", Hint: "undo", Help: "Undo the last change", Disabled: app.When(len(d.undo) == 0, "There is nothing to undo."), Do: func() {
 		last := len(d.undo) - 1
-		d.Model, d.undo = d.undo[last], d.undo[:last]
+		was := d.undo[last]
+		d.Model, d.edits = was.model, edits{d.undo[:last], was.chosen, was.unsaved}
+		if last == 0 {
+			d.from = nil
+		}
 		d.Refresh()
 	}}
 }
@@ -119,5 +164,5 @@ func (d *Draft) UndoKey() app.Binding {
 // Mode is the model's mode, with the default spelled out.
 func (d *Draft) Mode() string { return cmp.Or(d.Model.Mode, model.Incremental) }
 
-// Edited reports whether there are changes that have not been saved.
-func (d *Draft) Edited() bool { return d.unsaved && len(d.undo) > 0 }
+// Edited reports whether there are unsaved changes beyond those taken over from an earlier load.
+func (d *Draft) Edited() bool { return d.unsaved && (d.from == nil || len(d.undo) > 1) }

@@ -5,8 +5,10 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/session"
 	"github.com/stagelift/stagelift/tui/internal/app"
 	"github.com/stagelift/stagelift/tui/internal/dialog"
@@ -14,8 +16,34 @@ import (
 
 // SaveKey writes the model to a file.
 func (d *Draft) SaveKey() app.Binding {
-	return app.Binding{Keys: "s", Hint: "save model", Help: "Save the model, to load with it again", Do: d.askPath,
+	return app.Binding{Keys: "s", Hint: "save model", Help: "Save the model, to load with it again", Do: func() { d.askScope(func() {}) },
 		Disabled: app.When(d.Job == nil, "The files have not been read yet.")}
+}
+
+// Unsaved reports whether the user has changed more than the table's name since the model was last saved.
+func (d *Draft) Unsaved() bool {
+	return d.unsaved && d.Job != nil && !slices.ContainsFunc(remembered(d.app), func(later *Draft) bool { return later.from == d && later.Job != nil })
+}
+
+// BeforeQuitting offers to save each model that has unsaved changes, and then calls quit, unless the user goes back.
+func BeforeQuitting(a *app.App, quit func()) {
+	drafts := slices.DeleteFunc(remembered(a), func(d *Draft) bool { return !d.Unsaved() })
+	if len(drafts) == 0 {
+		quit()
+		return
+	}
+	d, tables := drafts[0], make([]string, len(drafts))
+	for i, d := range drafts {
+		tables[i] = d.Model.Table
+	}
+	dialog.Pick(a, dialog.Picker{
+		Title: "Save before quitting?", Warning: "Your changes to the model of " + strings.Join(tables, " and of ") + " are not saved.",
+		Choices: []dialog.Choice{
+			{Label: "Save and quit", Note: d.Model.Table, Do: func() { d.askScope(func() { BeforeQuitting(a, quit) }) }},
+			{Label: "Quit without saving", Do: quit},
+			{Label: "Go back", Do: func() {}},
+		},
+	})
 }
 
 // BeyondChoice warns, if only some files were chosen, that what is made of the model takes them all.
@@ -23,26 +51,78 @@ func (d *Draft) BeyondChoice(what string) string {
 	return app.When(len(d.only) > 0, what+" takes all of "+d.Model.Source+", not only the files that you chose.")
 }
 
-func (d *Draft) askPath() {
-	table, _ := session.ParseName(d.Model.Table) // The loader has accepted it.
+// days spells the model's range, if it has one.
+func days(m model.Model) string {
+	switch {
+	case m.From == m.To:
+		return m.From
+	case m.To == "":
+		return m.From + " and later"
+	case m.From == "":
+		return m.To + " and earlier"
+	}
+	return m.From + " to " + m.To
+}
+
+// Pinned says what of this one load a copy of m repeats on every run: its range, and its reload.
+func Pinned(what string, m model.Model) string {
+	var parts []string
+	if days(m) != "" {
+		parts = append(parts, "takes only the files of "+days(m))
+	}
+	if m.Reload {
+		parts = append(parts, "replaces "+cmp.Or(app.When(days(m) != "", "their rows"), "the rows of changed files")+" on every run")
+	}
+	return app.When(len(parts) > 0, what+" "+strings.Join(parts, ", and ")+".")
+}
+
+// askScope offers to leave a range and a reload out of the saved model. saved is called once it is written.
+func (d *Draft) askScope(saved func()) {
+	whole := d.Model.Clone()
+	whole.BreakLock = false // Consent to break one lock is not consent to break them all.
+	if days(whole) == "" && !whole.Reload {
+		d.askPath(whole, saved)
+		return
+	}
+	once := whole
+	once.Reload = false
+	open := once
+	open.From, open.To = "", ""
+	p := dialog.Picker{Title: "What should the saved model load?", Warning: Pinned("As it is, it", whole)}
+	offer := func(m model.Model, label, note string) {
+		if days(m) == days(d.filed) && m.Reload == d.filed.Reload {
+			p.At = len(p.Choices)
+		}
+		p.Choices = append(p.Choices, dialog.Choice{Label: label, Note: note, Do: func() { d.askPath(m, saved) }})
+	}
+	offer(open, "Any new file", "no range"+app.When(whole.Reload, ", no reload"))
+	if days(whole) != "" {
+		offer(once, "New files of "+days(whole), "keeps the range")
+	}
+	if whole.Reload {
+		offer(whole, "Reload "+cmp.Or(days(whole), "changed files")+" on every run", "as it is")
+	}
+	dialog.Pick(d.app, p)
+}
+
+func (d *Draft) askPath(m model.Model, saved func()) {
+	table, _ := session.ParseName(m.Table) // The loader has accepted it.
 	dialog.Ask(d.app, dialog.Prompt{
 		Title: "Save the model", Verb: "save",
 		Text:    "`stagelift load FILE` then repeats this load, with no questions.",
-		Warning: d.BeyondChoice("A model"),
-		Value:   cmp.Or(d.Path, d.app.ModelPath, strings.ToLower(table.Object)+".yml"), Proposed: true,
+		Warning: strings.TrimSpace(d.BeyondChoice("A model") + " " + Pinned("This model", m)),
+		Value:   cmp.Or(d.Path, d.app.ModelPath, strings.ToLower(table.Object)+".yml"),
 		Check: func(name string) error {
 			if ext := filepath.Ext(name); ext != ".yml" && ext != ".yaml" {
 				return &session.Error{What: "a model's name ends in .yml or .yaml"}
 			}
 			return nil
 		},
-		Submit: func(name string) { d.save(app.Path(name), name == d.Path) },
+		Submit: func(name string) { d.save(m, app.Path(name), name == d.Path, saved) },
 	})
 }
 
-func (d *Draft) save(name string, replace bool) {
-	m := d.Model.Clone()
-	m.BreakLock = false // Consent to break one lock is not consent to break them all.
+func (d *Draft) save(m model.Model, name string, replace bool, saved func()) {
 	app.Do(d.app, new(app.Task), func(context.Context) (taken bool, err error) {
 		if _, err := os.Stat(name); err == nil && !replace {
 			return true, nil
@@ -53,11 +133,15 @@ func (d *Draft) save(name string, replace bool) {
 		case err != nil:
 			d.app.Fail(err)
 		case taken:
-			dialog.Confirm(d.app, "Replace the file?", name+" exists already.", "replace it", func() { d.save(name, true) })
+			dialog.Confirm(d.app, "Replace the file?", name+" exists already.", "replace it", func() { d.save(m, name, true, saved) })
 		default:
-			d.unsaved, d.Path = false, name
+			for i := range d.undo { // Each earlier model now differs from the file.
+				d.undo[i].unsaved = true
+			}
+			d.unsaved, d.kept.unsaved, d.Path, d.filed = false, false, name, m
 			d.app.RememberModel(name)
 			d.app.Say("Saved. To load with it: stagelift load " + name)
+			saved()
 		}
 	})
 }

@@ -3,7 +3,6 @@ package draft
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/stagelift/stagelift/loader/model"
@@ -53,7 +52,7 @@ func (d *Draft) text(label, flag, about string, field func(*model.Model) *string
 	edit := func(v string) func(*model.Model) { return func(m *model.Model) { *field(m) = strings.TrimSpace(v) } }
 	return setting{label, flag, cmp.Or(value, "not set"), func() {
 		dialog.Ask(d.app, dialog.Prompt{
-			Title: label, Text: about, Value: value, Verb: "set",
+			Title: label, Text: about, Value: value, Extend: flag == "where", Verb: "set",
 			Check:  func(v string) error { return d.Check(edit(v)) },
 			Submit: func(v string) { d.Apply(edit(v)) },
 		})
@@ -111,8 +110,20 @@ func (d *Draft) chooseSetting() {
 	dialog.Pick(d.app, p)
 }
 
+// trouble is what the loader last had to say against the model or the files.
+func (d *Draft) trouble() string {
+	switch {
+	case d.Err != nil:
+		e := session.Explain(d.Err)
+		return e.What + " " + e.Next
+	case d.Job != nil:
+		return strings.Join(d.Job.Mapping().Warnings, " ")
+	}
+	return ""
+}
+
 func (d *Draft) chooseFormat() {
-	p := dialog.Picker{Title: "Format"}
+	p := dialog.Picker{Title: "Format", At: max(preview.SettingIn(d.trouble()), 0)}
 	for _, s := range preview.Settings {
 		p.Choices = append(p.Choices, dialog.Choice{Label: s.Name, Note: cmp.Or(s.Get(d.Model.Format), "detect"), Do: func() {
 			s.Choose(d.app, d.Model.Format, func(f model.Format) { d.setFormat(s.Name, f) })
@@ -146,20 +157,6 @@ func (d *Draft) SettingKeys() []app.Binding {
 	}
 	for _, s := range d.settings() {
 		keys = append(keys, app.Binding{Keys: app.When(s.flag == "--reload", "R"), Help: s.label + " (" + s.flag + "): " + s.value, Do: s.change})
-	}
-	return keys
-}
-
-// Remedies gives a digit key to each option that err names by its flag.
-func (d *Draft) Remedies(err error) (keys []app.Binding) {
-	if err == nil {
-		return nil
-	}
-	e := session.Explain(err)
-	for _, s := range d.settings() {
-		if strings.HasPrefix(s.flag, "--") && strings.Contains(e.What+e.Next, s.flag) {
-			keys = append(keys, app.Binding{Keys: strconv.Itoa(len(keys) + 1), Hint: "set " + s.flag, Help: s.label + " (" + s.flag + ")", Do: s.change})
-		}
 	}
 	return keys
 }

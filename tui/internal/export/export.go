@@ -35,8 +35,8 @@ type screen struct {
 	pager    widget.Pager
 }
 
-// Choose asks what to export m as, and opens the screen. warning, if not empty, is shown with the question.
-func Choose(a *app.App, m model.Model, warning string) {
+// choose asks what to export m as, and opens the screen. warning, if not empty, is shown with the question.
+func choose(a *app.App, m model.Model, warning string) {
 	p := dialog.Picker{Title: "Export as", Warning: warning}
 	for _, t := range targets {
 		p.Choices = append(p.Choices, dialog.Choice{Label: t.name, Note: t.note, Do: func() { open(a, m, t) }})
@@ -69,7 +69,7 @@ func (s *screen) Bindings() []app.Binding {
 
 func (s *screen) askPath() {
 	p := dialog.Prompt{
-		Title: "Save the " + s.name, Verb: "save", Value: path.Base(s.export.Files[0].Name), Proposed: true,
+		Title: "Save the " + s.name, Verb: "save", Value: path.Base(s.export.Files[0].Name),
 		Text: "A .sql file, or a folder to put it in.", Submit: func(name string) { s.save(name, false) },
 	}
 	if len(s.export.Files) > 1 {

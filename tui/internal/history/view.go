@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/stagelift/stagelift/loader"
+	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/tui/internal/app"
 	"github.com/stagelift/stagelift/tui/internal/theme"
 	"github.com/stagelift/stagelift/tui/internal/widget"
@@ -40,7 +41,7 @@ func (s *Screen) View(w, h int) []string {
 	if side > 0 {
 		top = min(max(len(s.events)+3, h/3), h*3/5)
 	}
-	lines := []string{"  " + theme.Dim.Render(columns("When", "  Status", "Kind", "Files", "Rows", "Rejected", "By"))}
+	lines := []string{"  " + theme.Dim.Render(fields{"When", "  Status", "Kind", "Files", "Rows", "Rejected", "Loaded", "By", ""}.line(iw))}
 	lines = append(lines, s.cursor.Lines(len(s.events), top-3, func(i int) string {
 		return widget.Row(row(s.events[i], iw), iw, i == s.cursor.At, true)
 	})...)
@@ -102,22 +103,61 @@ func (s *Screen) chartPane(w, h int) []string {
 
 func details(e loader.Event, w int) []string {
 	lines := slices.Concat(
-		widget.Field("Status", status(e)),
+		widget.Field("Status", widget.Dots(status(e), kind(e))),
 		widget.Field("When", e.At.Local().Format(time.DateTime)),
 		widget.Field("Loaded", widget.Dots(widget.Count(e.Rows, "row")+" from "+widget.Count(e.Files, "file"),
 			app.When(e.Rejected > 0, widget.Count(e.Rejected, "row")+" rejected"))),
+		widget.Field("Days", days(e)),
 		widget.Field("By", widget.Clean(e.By)),
 		widget.Field("Query id", widget.Clean(e.QueryID)))
-	name := "Detail"
-	for _, line := range widget.Wrap(theme.Plain, e.Detail, w-10) {
-		lines, name = append(lines, widget.Field(name, line)...), ""
+	files := strings.Join(e.Paths, ", ")
+	if more := e.Files - len(e.Paths); files != "" && more > 0 {
+		files += " and " + humanize.Comma(int64(more)) + " more"
+	}
+	for _, field := range [][2]string{{"Detail", e.Detail}, {"Files", files}} {
+		name := field[0]
+		for _, line := range widget.Wrap(theme.Plain, field[1], w-10) {
+			lines, name = append(lines, widget.Field(name, line)...), ""
+		}
 	}
 	return lines
 }
 
-func columns(when, status, kind, files, rows, rejected, by string) string {
-	return widget.Fit(when, 18) + widget.Fit(status, 14) + widget.Fit(kind, 4) +
-		widget.Right(files, 7) + widget.Right(rows, 12) + widget.Right(rejected, 10) + "  " + by
+// kind says how a run treated the table, or else what made the load. What replaces rows stands out.
+func kind(e loader.Event) string {
+	switch e.Mode {
+	case model.Incremental:
+		return "new files"
+	case model.Overwrite, "reload":
+		return theme.Warning.Render(e.Mode)
+	}
+	return widget.Clean(cmp.Or(e.Mode, e.Kind))
+}
+
+// days spells the dates in the paths of the loaded files.
+func days(e loader.Event) string {
+	return e.FirstDay + app.When(e.LastDay != e.FirstDay, " to "+e.LastDay)
+}
+
+// fields are the cells of one line of the list.
+type fields struct{ when, status, kind, files, rows, rejected, loaded, by, detail string }
+
+// loadedWidth is the room for what was loaded, in a list of w cells.
+func loadedWidth(w int) int {
+	if w < 110 {
+		return w - 55
+	}
+	return 28
+}
+
+// line leaves to the detail pane what a narrow list has no room for.
+func (f fields) line(w int) string {
+	start := widget.Fit(f.when, 17) + widget.Fit(f.status, 14) + widget.Fit(f.kind, 9)
+	if w < 110 {
+		return start + widget.Right(f.rows, 11) + "  " + f.loaded
+	}
+	return start + widget.Right(f.files, 7) + widget.Right(f.rows, 12) + widget.Right(f.rejected, 10) + "  " +
+		widget.Fit(f.loaded, loadedWidth(w)+2) + widget.Fit(f.by, 16) + " " + f.detail
 }
 
 func look(e loader.Event) (sign string, style lipgloss.Style) {
@@ -141,10 +181,13 @@ func status(e loader.Event) string {
 }
 
 func row(e loader.Event, w int) string {
-	line := columns(theme.Time.Render(e.At.Local().Format(timeLayout)), status(e), widget.Clean(e.Kind),
-		humanize.Comma(int64(e.Files)), humanize.Comma(e.Rows), app.When(e.Rejected > 0, humanize.Comma(e.Rejected)), widget.Clean(e.By))
-	if w < 110 {
-		return line
+	loaded := widget.Clean(e.Loaded())
+	if widget.Width(loaded) > loadedWidth(w) && e.FirstDay != "" {
+		loaded = strings.Replace(days(e), " to ", "–", 1)
 	}
-	return widget.Fit(line, 86) + " " + theme.Dim.Render(widget.Clean(e.Detail))
+	return fields{
+		when: theme.Time.Render(e.At.Local().Format(timeLayout)), status: status(e), kind: kind(e),
+		files: humanize.Comma(int64(e.Files)), rows: humanize.Comma(e.Rows), rejected: app.When(e.Rejected > 0, humanize.Comma(e.Rejected)),
+		loaded: widget.CutLeft(loaded, loadedWidth(w)), by: widget.Clean(e.By), detail: theme.Dim.Render(widget.Clean(e.Detail)),
+	}.line(w)
 }

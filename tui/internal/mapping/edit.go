@@ -42,6 +42,10 @@ func (s *Screen) editKeys() []app.Binding {
 	if r.kind != mapped {
 		toggle.Hint, toggle.Help, toggle.Do = "take in", "Take the column into the load", func() { s.takeIn(*r) }
 	}
+	if r.kind == unfilled {
+		toggle.Hint, toggle.Help = "fill", "Fill the table's column with a value of your own"
+		unused = "No file has this column. Press x to fill it from an expression."
+	}
 	return []app.Binding{
 		{Keys: "n", Hint: "rename", Help: "Rename the table column", Disabled: unused, Do: func() { s.rename(*r) }},
 		{Keys: "t", Hint: "type", Help: "Change the type", Disabled: unused, Do: func() { s.retype(*r) }},
@@ -69,7 +73,7 @@ func change(name string, edit func(*model.Column)) func(*model.Model) {
 	}
 }
 
-// ask prompts for a text, and applies the edit that it stands for.
+// ask prompts for a text, and applies the edit that it stands for, unless p has a Submit of its own.
 func (s *Screen) ask(p dialog.Prompt, edit func(text string) func(*model.Model)) {
 	p.Check = func(text string) error {
 		if strings.TrimSpace(text) == "" {
@@ -77,14 +81,37 @@ func (s *Screen) ask(p dialog.Prompt, edit func(text string) func(*model.Model))
 		}
 		return s.draft.Check(edit(strings.TrimSpace(text)))
 	}
-	p.Submit = func(text string) { s.apply(edit(strings.TrimSpace(text))) }
+	if p.Submit == nil {
+		p.Submit = func(text string) { s.apply(edit(strings.TrimSpace(text))) }
+	}
 	dialog.Ask(s.app, p)
 }
 
 func (s *Screen) rename(r row) {
-	p := dialog.Prompt{Title: "Rename " + r.Name, Text: "The column's name in the table.", Value: r.Name, Proposed: true, Verb: "rename"}
-	s.ask(p, func(name string) func(*model.Model) {
+	p := dialog.Prompt{Title: "Rename " + r.Name, Text: "The column's name in the table.", Value: r.Name, Verb: "rename"}
+	edit := func(name string) func(*model.Model) {
 		return change(r.Name, func(c *model.Column) { c.From, c.Name = c.Sources(), spelled(name) })
+	}
+	p.Submit = func(name string) { s.settleName(name, func(name string) { s.apply(edit(name)) }) }
+	s.ask(p, edit)
+}
+
+// settleName offers a plain name for one that SQL must quote, unless the user typed the quotes or the column exists.
+func (s *Screen) settleName(name string, use func(string)) {
+	name = strings.TrimSpace(name)
+	stored := model.Column{Name: name}.Stored()
+	quoted, plain := session.Ident(stored), draft.ProposeName(name)
+	known := slices.ContainsFunc(s.rows, func(r row) bool { return r.Stored() == stored || r.kind == unfilled && r.Name == name })
+	if quoted == stored || strings.HasPrefix(name, `"`) || known {
+		use(name)
+		return
+	}
+	dialog.Pick(s.app, dialog.Picker{
+		Title: "This name needs quotes", Warning: "Every query would have to write it as " + quoted + ", with the quotes and in this case.",
+		Choices: []dialog.Choice{
+			{Label: plain, Note: "needs no quotes", Do: func() { use(plain) }},
+			{Label: quoted, Note: "as typed", Do: func() { use(name) }},
+		},
 	})
 }
 
@@ -137,7 +164,7 @@ func (s *Screen) express(r row) {
 	if sources := r.Sources(); len(sources) > 0 {
 		value = "{" + sources[0] + "}"
 	}
-	s.ask(dialog.Prompt{Title: "Expression for " + r.Name, Text: expressionHelp, Value: value, Verb: "set"}, func(expr string) func(*model.Model) {
+	s.ask(dialog.Prompt{Title: "Expression for " + r.Name, Text: expressionHelp, Value: value, Extend: true, Verb: "set"}, func(expr string) func(*model.Model) {
 		return change(r.Name, func(c *model.Column) { c.Expr, c.From, c.Path, c.FromPath = expr, nil, "", "" })
 	})
 }
@@ -146,7 +173,7 @@ func (s *Screen) add() {
 	dialog.Ask(s.app, dialog.Prompt{
 		Title: "Add a column", Text: "Its name in the table.", Verb: "go on",
 		Check:  func(name string) error { return s.draft.Check(addition(name, "NULL")) },
-		Submit: s.fill,
+		Submit: func(name string) { s.settleName(name, s.fill) },
 	})
 }
 

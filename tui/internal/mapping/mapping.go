@@ -34,6 +34,8 @@ type Screen struct {
 	filter  dialog.Filter
 	// leftOut keeps columns as they were, to take them in again.
 	leftOut map[string]model.Column
+	// notes keeps what inference said of each reading, since the loader infers nothing for a model that has its types.
+	notes map[string]string
 
 	sampleTask, profileTask app.Task
 	sample                  widget.Grid
@@ -53,11 +55,7 @@ type Screen struct {
 func Open(a *app.App, r loader.Request) { show(a, draft.Open(a, r)) }
 
 // OpenSaved is Open for a model that was read from path, where saving it then goes.
-func OpenSaved(a *app.App, m model.Model, path string) {
-	d := draft.Open(a, loader.Request{Model: m})
-	d.Path = path
-	show(a, d)
-}
+func OpenSaved(a *app.App, m model.Model, path string) { show(a, draft.OpenSaved(a, m, path)) }
 
 func show(a *app.App, d *draft.Draft) {
 	a.Push(&Screen{app: a, draft: d, leftOut: map[string]model.Column{}, charts: map[string]chart{},
@@ -110,7 +108,12 @@ func (s *Screen) sync() {
 	}
 	if job != s.job {
 		s.stop()
+		files := s.mapping.Files
 		s.job, s.mapping, s.sampleErr, s.profileErr = job, job.Mapping(), nil, nil
+		if s.notes == nil || files != s.mapping.Files {
+			s.notes = map[string]string{}
+		}
+		s.keepNotes()
 		if s.changes != s.app.Changes || !reflect.DeepEqual(s.read, readBy(s.draft.Model)) {
 			s.profiles, s.charts = map[string]loader.ColumnProfile{}, map[string]chart{}
 		}
@@ -195,11 +198,11 @@ func (s *Screen) Bindings() []app.Binding {
 		back.Hint, back.Help = "cancel", "Cancel and go back"
 	case d.Edited():
 		back.Do = func() {
-			dialog.Confirm(s.app, "Leave Map?", "Your changes to the model are not saved.", "drop them", s.app.Back)
+			dialog.Confirm(s.app, "Leave Map?", "Your changes to the model are not saved.", "drop them", func() { d.Drop(); s.app.Back() })
 		}
 	}
 	if d.Job == nil {
-		return slices.Concat([]app.Binding{s.next(), back}, d.Remedies(d.Err), d.SettingKeys())
+		return slices.Concat([]app.Binding{s.next(), back}, d.Remedies(d.Err), []app.Binding{d.UndoKey()}, d.SettingKeys())
 	}
 	undo := d.UndoKey()
 	takeBack := undo.Do
@@ -210,7 +213,7 @@ func (s *Screen) Bindings() []app.Binding {
 			Disabled: app.When(len(s.sample.Rows) == 0 || s.sampleErr != nil, "There is no result to look through.")},
 		{Keys: "/", Help: "Filter the columns", Do: func() { s.filter.Open(s.app, s.list()) }},
 		{Keys: "y", Help: "Copy the model", Do: s.copyModel},
-		view.WarningsKey(s.app, s.mapping.Warnings), back,
+		view.WarningsKey(s.app, draft.Ranked(s.mapping.Warnings)), back,
 	}, d.SettingKeys(), app.Vertical(s.cursor.Page(), s.move))
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/stagelift/stagelift/loader"
 	"github.com/stagelift/stagelift/loader/model"
@@ -111,7 +112,8 @@ func (t *tree) View(w, h int) []string {
 	line := func(sign, step, found, name, example string) string {
 		return sign + " " + widget.Fit(step, min(iw/4, 32)) + widget.Right(found, 6) + "  " + widget.Fit(name, min(iw/3, 40)) + "  " + example
 	}
-	rows := t.cursor.Lines(len(t.paths), ih-1, func(i int) string {
+	advice := t.advice(iw)
+	rows := t.cursor.Lines(len(t.paths), ih-1-len(advice), func(i int) string {
 		p, sign := t.paths[i], " "
 		name := t.pulled(p)
 		if name != "" {
@@ -124,5 +126,19 @@ func (t *tree) View(w, h int) []string {
 		return widget.Row(text, iw, i == t.cursor.At, true)
 	})
 	pane.Foot = widget.Dots(fmt.Sprintf("%d of %d", t.cursor.At+1, len(t.paths)), "from "+widget.Count(t.paths[0].Sampled, "value"))
-	return pane.Draw(append([]string{theme.Dim.Render("  " + line(" ", "Path", "Share", "Table column", "Example"))}, rows...), w, h)
+	head := theme.Dim.Render("  " + line(" ", "Path", "Share", "Table column", "Example"))
+	return pane.Draw(slices.Concat([]string{head}, widget.Block(rows, iw, ih-1-len(advice)), advice), w, h)
+}
+
+// advice says how to reach every element of the selected array, or else of the first, since a path takes only one.
+func (t *tree) advice(w int) []string {
+	paths := slices.Concat(t.paths[t.cursor.At:], t.paths)
+	i := slices.IndexFunc(paths, func(p loader.Path) bool { return strings.Contains(p.Column.Path, "[0]") })
+	if i < 0 {
+		return nil
+	}
+	array, _, _ := strings.Cut(paths[i].Column.Path, "[0]")
+	return slices.Concat(
+		widget.Wrap(theme.Dim, "[0] is only the first element. For a row for each, keep "+t.column+" whole and flatten it, in the query pane (S in Map) or in a dbt model:", w),
+		widget.Wrap(theme.Accent, "SELECT e.value FROM files, LATERAL FLATTEN(input => "+t.column+app.When(array != "", ":"+array)+") e", w))
 }

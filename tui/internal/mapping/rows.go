@@ -2,6 +2,7 @@ package mapping
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -45,6 +46,21 @@ func (r row) origin() string {
 	return strings.Join(r.Sources(), ", ")
 }
 
+// keepNotes gives a column the note that it had before an edit, if it is still read in the same way.
+func (s *Screen) keepNotes() {
+	for i := range s.mapping.Columns {
+		c := &s.mapping.Columns[i]
+		reading := fmt.Sprintf("%q", []any{row{MappedColumn: *c}.origin(), c.Type, c.Format, c.Decimal, c.Thousands, c.Nulls})
+		c.Note = cmp.Or(c.Note, s.notes[reading])
+		s.notes[reading] = c.Note
+	}
+}
+
+// absent reports whether the row is a column of the table that none of these files has.
+func (s *Screen) absent(r row) bool {
+	return r.kind == unfilled || s.mapping.Exists && !r.New && r.Files == 0 && len(r.Missing) > 0
+}
+
 // arrange lays out the draft's columns, so that an edit shows before the loader
 // has answered. What does not match an existing table comes first.
 func (s *Screen) arrange() {
@@ -68,8 +84,12 @@ func (s *Screen) arrange() {
 			first = append(first, other(unmapped, model.Column{From: model.List{name}}))
 		}
 	}
+	list := &rest
+	if len(first) > 0 { // It may be the other half of a mismatch. By itself it needs nothing done.
+		list = &first
+	}
 	for _, name := range s.mapping.Unfilled {
-		first = append(first, other(unfilled, model.Column{Name: name}))
+		*list = append(*list, other(unfilled, model.Column{Name: name}))
 	}
 	for _, name := range m.Ignore {
 		rest = append(rest, other(leftOut, model.Column{From: model.List{name}}))

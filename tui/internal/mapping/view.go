@@ -14,6 +14,7 @@ import (
 	"github.com/stagelift/stagelift/loader"
 	"github.com/stagelift/stagelift/session"
 	"github.com/stagelift/stagelift/tui/internal/app"
+	"github.com/stagelift/stagelift/tui/internal/draft"
 	"github.com/stagelift/stagelift/tui/internal/theme"
 	"github.com/stagelift/stagelift/tui/internal/widget"
 )
@@ -28,7 +29,7 @@ func (s *Screen) View(w, h int) []string {
 			lines = []string{widget.Loading("Reading the files"), ""}
 		}
 		if d.Err != nil {
-			problem = append([]string{""}, widget.Problem(d.Err, iw)...)
+			problem = append([]string{""}, widget.LoadKeys.Problem(d.Err, iw)...)
 		}
 		steps := widget.Steps(d.Progress.Steps(), iw, max(ih-len(lines)-len(problem), 1))
 		pane := widget.Pane{Title: d.Model.Source, Foot: "nothing is written before Review", Focused: true}
@@ -36,10 +37,10 @@ func (s *Screen) View(w, h int) []string {
 	}
 	lines := []string{s.heading(w)}
 	if d.Err != nil {
-		problem := widget.Problem(d.Err, w-2)
+		problem := widget.LoadKeys.Problem(d.Err, w-2)
 		lines = append(lines, widget.Indent(problem[:min(len(problem), h/4)])...)
 	} else {
-		lines = append(lines, widget.Indent(widget.Warnings(s.mapping.Warnings, w-2, h/7))...)
+		lines = append(lines, widget.Indent(draft.Warnings(s.app.Keys(), s.mapping.Warnings, w-2, min(h/4, 8)))...)
 	}
 	h -= len(lines)
 	if s.inResult {
@@ -58,6 +59,9 @@ func (s *Screen) View(w, h int) []string {
 func (s *Screen) nothing(w, h int) []string {
 	if !s.mapping.Exists {
 		return widget.Empty("No file here can be loaded into "+s.mapping.Table+".", "Press enter to see why, or esc to choose other files or another format.", w, h)
+	}
+	if slices.ContainsFunc(s.mapping.Warnings, func(text string) bool { return strings.Contains(text, ": left out, since") }) {
+		return widget.Empty("No file is left to load into "+s.mapping.Table+".", "Press w to see which were left out and why, or esc to choose other files or another format.", w, h)
 	}
 	say := widget.Fine
 	if len(s.mapping.Warnings) > 0 {
@@ -173,8 +177,8 @@ func (s *Screen) note(r row) (sign, text string, style lipgloss.Style) {
 		return "–", "left out", theme.Dim
 	case r.kind == unmapped:
 		return "!", "feeds no column; x takes it in", theme.Warning
-	case r.kind == unfilled:
-		return "!", "in no file; x fills it", theme.Warning
+	case s.absent(r):
+		return "–", "stays NULL", theme.Dim
 	case r.Question != "":
 		return "?", r.Question, theme.Warning
 	case r.New && s.mapping.Exists:
@@ -237,6 +241,10 @@ func (s *Screen) detail(r row, w int) []string {
 	if r.Question != "" {
 		return widget.Wrap(theme.Warning, text+" Press enter to answer.", w)
 	}
+	if s.absent(r) {
+		return widget.Wrap(theme.Dim, "No file of this load has "+r.Name+", so it stays NULL"+app.When(r.kind == unfilled, ", or takes its default")+
+			". Nothing needs doing, unless the table requires a value.", w)
+	}
 	if len(r.Missing) > 0 {
 		text += ": " + strings.Join(r.Missing[:min(len(r.Missing), 5)], ", ")
 	}
@@ -266,7 +274,7 @@ func (s *Screen) result(w, h int) []string {
 	case s.question() != nil:
 		lines = widget.Bullet(theme.Warning, "?", s.question().Name+": "+s.question().Question+" Press enter to answer.", iw)
 	case s.sampleErr != nil:
-		lines = widget.Problem(s.sampleErr, iw)
+		lines = widget.LoadKeys.Problem(s.sampleErr, iw)
 	case s.inResult:
 		pane.Foot = s.sample.Position()
 	}

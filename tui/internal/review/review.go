@@ -115,7 +115,7 @@ func (s *Screen) Bindings() []app.Binding {
 	readOnly := app.When(s.app.Loader.Session().ReadOnly(), "This session is read-only.")
 	var warnings []string
 	if s.plan != nil {
-		warnings = s.plan.Warnings
+		warnings = draft.Ranked(s.plan.Warnings)
 	}
 	settings := d.SettingKeys()
 	if slices.ContainsFunc(warnings, func(w string) bool { return strings.Contains(w, "--reload") }) {
@@ -132,9 +132,7 @@ func (s *Screen) Bindings() []app.Binding {
 		d.Remedies(cmp.Or(d.Err, s.err)), settings,
 		[]app.Binding{
 			d.SaveKey(),
-			{Keys: "X", Hint: "export", Help: "Export the load as a SQL script, a dbt model or a pipe",
-				Disabled: cmp.Or(app.When(s.busy(), noPlan), app.When(d.Model.IsQuery(), "A query is SQL already.")),
-				Do:       func() { export.Choose(s.app, d.Model.Clone(), d.BeyondChoice("An export")) }},
+			export.Key(s.app, d, app.When(s.busy(), noPlan)),
 			{Keys: "y", Hint: "copy SQL", Help: "Copy the SQL", Disabled: noPlan, Do: func() { s.app.Copy("the SQL", script(s.plan)) }},
 			s.app.BackKey(), d.UndoKey(), view.WarningsKey(s.app, warnings),
 			{Keys: "ctrl+r", Help: "Make the plan again", Do: func() { s.job = nil; d.Refresh() }},

@@ -8,6 +8,7 @@ import (
 	"github.com/stagelift/stagelift/loader"
 	"github.com/stagelift/stagelift/session"
 	"github.com/stagelift/stagelift/tui/internal/app"
+	"github.com/stagelift/stagelift/tui/internal/draft"
 	"github.com/stagelift/stagelift/tui/internal/theme"
 	"github.com/stagelift/stagelift/tui/internal/view"
 	"github.com/stagelift/stagelift/tui/internal/widget"
@@ -24,7 +25,7 @@ func (s *Screen) View(w, h int) []string {
 		}
 		return view.Working("Plan", "Planning", progress, w, h)
 	case s.plan == nil:
-		lines := append(widget.Problem(s.err, iw), "")
+		lines := append(widget.LoadKeys.Problem(s.err, iw), "")
 		for _, b := range s.draft.Remedies(s.err) {
 			lines = append(lines, "  "+theme.Title.Render(b.Keys)+"  "+b.Help)
 		}
@@ -55,12 +56,12 @@ func (s *Screen) summary(w, h int) []string {
 		lines = append(lines, widget.Wrap(theme.Dim, widget.Dots("On the warehouse "+house.Name, house.Size, strings.ToLower(house.State)), w)...)
 	}
 	if s.draft.Err != nil {
-		lines = append(lines, widget.Problem(s.draft.Err, w)...)
+		lines = append(lines, widget.LoadKeys.Problem(s.draft.Err, w)...)
 	}
 	if s.plan.Consent != "" {
 		lines = append(lines, widget.Bullet(theme.Failure, "!", s.plan.Consent, w)...)
 	}
-	return append(lines, widget.Warnings(warnings, w, h/4)...)
+	return append(lines, draft.Warnings(s.app.Keys(), warnings, w, h/3)...)
 }
 
 // sidebar has the steps and, if there is room, the columns that they fill.

@@ -9,6 +9,7 @@ import (
 	"github.com/stagelift/stagelift/loader"
 	"github.com/stagelift/stagelift/tui/internal/app"
 	"github.com/stagelift/stagelift/tui/internal/draft"
+	"github.com/stagelift/stagelift/tui/internal/export"
 	"github.com/stagelift/stagelift/tui/internal/problems"
 	"github.com/stagelift/stagelift/tui/internal/query"
 	"github.com/stagelift/stagelift/tui/internal/undo"
@@ -34,6 +35,7 @@ type Screen struct {
 func Start(a *app.App, d *draft.Draft, plan *loader.Plan) {
 	progress := new(loader.Progress)
 	s := &Screen{app: a, draft: d, plan: plan, progress: progress, started: time.Now()}
+	a.RememberLoad(d.Model)
 	a.Loading = true
 	app.Do(a, &s.task, func(ctx context.Context) (*loader.Result, error) { return plan.Run(ctx, progress) },
 		func(result *loader.Result, err error) {
@@ -53,7 +55,11 @@ func (s *Screen) Step() string {
 	return "Run"
 }
 
-func (s *Screen) cancel() {
+// Table names the table once the load has ended, for its history.
+func (s *Screen) Table() string { return app.When(s.result != nil, s.plan.Table) }
+
+// Interrupt cancels the load, which then shows its result.
+func (s *Screen) Interrupt() {
 	s.cancelling = true
 	s.task.Interrupt()
 }
@@ -82,7 +88,7 @@ func (s *Screen) stopped() bool { return s.result.Status == "failed" || s.result
 // Bindings implements app.Screen.
 func (s *Screen) Bindings() []app.Binding {
 	if s.result == nil {
-		return []app.Binding{{Keys: "esc", Hint: "cancel", Help: "Cancel the load", Do: s.cancel,
+		return []app.Binding{{Keys: "esc", Hint: "cancel", Help: "Cancel the load", Do: s.Interrupt,
 			Disabled: app.When(s.cancelling, "The load is cleaning up after itself.")}}
 	}
 	ask := query.TableKey(s.app, s.plan.Table)
@@ -105,16 +111,17 @@ func (s *Screen) Bindings() []app.Binding {
 		keys = []app.Binding{{Keys: "enter", Hint: "errors", Help: "Show the bad rows, and ways to fix them", Do: s.showErrors}}
 		browse.Keys = "b" + app.When(!s.stopped(), " esc")
 	}
+	save, out := s.draft.SaveKey(), export.Key(s.app, s.draft, "")
 	if s.stopped() {
-		keys = append(keys, retry, edit, browse, back, s.draft.SaveKey(), look, ask)
+		keys = append(keys, retry, edit, back, browse, save, look, ask, out)
 	} else {
-		keys = append(keys, look, ask, s.draft.SaveKey(), retry, browse, back, edit)
+		keys = append(keys, look, back, browse, save, ask, out, retry, edit)
 	}
 	for _, remedy := range s.draft.Remedies(s.err) {
 		change := remedy.Do
 		remedy.Do = func() { s.again(1)(); change() }
 		keys = append([]app.Binding{remedy}, keys...)
 	}
-	return append(keys, view.WarningsKey(s.app, s.result.Warnings),
+	return append(keys, view.WarningsKey(s.app, draft.Ranked(s.result.Warnings)),
 		app.Binding{Keys: "y", Help: "Copy the outcome", Do: func() { s.app.Copy("the outcome", s.report()) }})
 }

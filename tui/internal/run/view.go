@@ -15,6 +15,7 @@ import (
 	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/session"
 	"github.com/stagelift/stagelift/tui/internal/app"
+	"github.com/stagelift/stagelift/tui/internal/draft"
 	"github.com/stagelift/stagelift/tui/internal/theme"
 	"github.com/stagelift/stagelift/tui/internal/widget"
 )
@@ -139,7 +140,7 @@ func (s *Screen) outcome(w, h int) []string {
 	if s.hasErrors() {
 		lines = append(lines, "", theme.Title.Render("enter")+" shows each bad row in its file, and ways to fix it.")
 	}
-	lines = append(lines, widget.Warnings(s.result.Warnings, w, h/4)...)
+	lines = append(lines, draft.Warnings(s.app.Keys(), s.result.Warnings, w, h/4)...)
 	if s.app.Demo && s.result.Status == "ok" {
 		lines = append(lines, theme.Dim.Render("  Try ")+theme.Title.Render("+")+
 			theme.Dim.Render(" to add a day to orders/, and load again: only the new file goes."))

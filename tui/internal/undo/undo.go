@@ -41,6 +41,9 @@ func Open(a *app.App, run string, leave func()) {
 // Close implements app.Closer.
 func (s *Screen) Close() { s.task.Interrupt() }
 
+// Interrupt cancels the undo, which then says how it ended.
+func (s *Screen) Interrupt() { s.task.Interrupt() }
+
 func (s *Screen) script() string { return strings.Join(s.plan.SQL, ";\n") + ";" }
 
 func (s *Screen) confirm() {
@@ -62,7 +65,7 @@ func (s *Screen) confirm() {
 // Bindings implements app.Screen.
 func (s *Screen) Bindings() []app.Binding {
 	if s.plan != nil && s.task.Busy() {
-		return []app.Binding{{Keys: "esc", Hint: "cancel", Help: "Cancel the undo", Do: s.task.Interrupt}}
+		return []app.Binding{{Keys: "esc", Hint: "cancel", Help: "Cancel the undo", Do: s.Interrupt}}
 	}
 	noPlan := app.When(s.plan == nil, "There is no plan to run.")
 	return append([]app.Binding{

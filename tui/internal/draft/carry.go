@@ -1,0 +1,122 @@
+package draft
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/stagelift/stagelift/loader/model"
+	"github.com/stagelift/stagelift/tui/internal/app"
+)
+
+// choice is a part of a model that holds for every load of a source, and not only for one.
+type choice struct {
+	name string
+	// field points at it.
+	field func(*model.Model) any
+}
+
+const theColumns = "the columns"
+
+// lasting has each format setting by itself, since the loader fills in the others for the files at hand.
+var lasting = func() []choice {
+	all := []choice{
+		{"skipping repeats", func(m *model.Model) any { return &m.SkipRepeats }},
+		{theColumns, func(m *model.Model) any { return &m.Columns }},
+		{theColumns, func(m *model.Model) any { return &m.Ignore }},
+		{"the null values", func(m *model.Model) any { return &m.Nulls }},
+		{"the date order", func(m *model.Model) any { return &m.DateOrder }},
+		{"the time zone", func(m *model.Model) any { return &m.Timezone }},
+		{"the row filter", func(m *model.Model) any { return &m.Where }},
+	}
+	for i := range reflect.TypeFor[model.Format]().NumField() {
+		all = append(all, choice{"the format", func(m *model.Model) any { return reflect.ValueOf(&m.Format).Elem().Field(i).Addr().Interface() }})
+	}
+	return all
+}()
+
+func (c choice) in(m *model.Model) reflect.Value { return reflect.ValueOf(c.field(m)).Elem() }
+
+func (c choice) differs(a, b model.Model) bool {
+	x, y := c.in(&a), c.in(&b)
+	if x.Kind() == reflect.Slice && x.Len()+y.Len() == 0 {
+		return false
+	}
+	return !reflect.DeepEqual(x.Interface(), y.Interface())
+}
+
+// choices is a set of the lasting choices, one bit for each.
+type choices uint64
+
+func changed(before, after model.Model) (set choices) {
+	for i, c := range lasting {
+		if c.differs(before, after) {
+			set |= 1 << i
+		}
+	}
+	return set
+}
+
+// sameLoad reports whether both drafts take one source into one table.
+func (d *Draft) sameLoad(other *Draft) bool {
+	if d.loader != other.loader || strings.TrimSuffix(d.Model.Source, "/") != strings.TrimSuffix(other.Model.Source, "/") {
+		return false
+	}
+	return d.table() == other.table()
+}
+
+// table is the table's full name, which stays what it was if the session moves to another schema.
+func (d *Draft) table() string {
+	if d.Job != nil {
+		return d.Job.Mapping().Table
+	}
+	name, _ := d.loader.Session().Resolve(d.Model.Table) // The loader reports a bad name.
+	return name.String()
+}
+
+// carry takes over what the user chose in the last load of the same source and table, as one step of undo.
+// What the user has since asked for otherwise, as with a format in Browse, stays.
+func (d *Draft) carry() {
+	drafts := remembered(d.app)
+	i := slices.IndexFunc(drafts, d.sameLoad)
+	if i < 0 {
+		return
+	}
+	last, next := drafts[i], d.Model.Clone()
+	was, sameFormat := last.Model.Clone(), reflect.DeepEqual(last.asked.Format, d.asked.Format)
+	var names []string
+	for i, c := range lasting {
+		if last.chosen&(1<<i) != 0 && !c.differs(last.asked, d.asked) && c.differs(was, next) && (sameFormat || c.name != theColumns) {
+			c.in(&next).Set(c.in(&was))
+			names = append(names, c.name)
+		}
+	}
+	if len(names) == 0 {
+		return
+	}
+	if len(next.Columns) > 0 { // So a column that these files add is noticed.
+		next.NewColumns = cmp.Or(next.NewColumns, "stop")
+	}
+	d.push(next)
+	if last.from != nil {
+		last.from.Drop()
+	}
+	d.from, d.unsaved, last.from = last, last.unsaved, nil
+	d.app.Say("Kept from your last load of this source: " + strings.Join(slices.Compact(names), ", ") + ". u starts afresh.")
+}
+
+// remembered returns the drafts that the user has changed, newest first.
+func remembered(a *app.App) (drafts []*Draft) {
+	for _, d := range slices.Backward(a.Drafts) {
+		if d, ok := d.(*Draft); ok {
+			drafts = append(drafts, d)
+		}
+	}
+	return drafts
+}
+
+// Drop forgets the draft's changes: they are neither carried on nor offered for saving.
+func (d *Draft) Drop() {
+	d.app.Drafts = slices.DeleteFunc(d.app.Drafts, func(other app.Draft) bool { return other == app.Draft(d) })
+}
