@@ -1,17 +1,22 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
 
+	"github.com/stagelift/stagelift/loader/internal/inspect"
 	"github.com/stagelift/stagelift/loader/internal/job"
+	"github.com/stagelift/stagelift/loader/internal/names"
 	"github.com/stagelift/stagelift/loader/internal/progress"
 	"github.com/stagelift/stagelift/loader/internal/sqlgen"
+	"github.com/stagelift/stagelift/loader/internal/words"
 	"github.com/stagelift/stagelift/session"
 )
 
@@ -23,6 +28,8 @@ type Dataset struct {
 	// Files counts the files that are read.
 	Files   int
 	Columns []session.Column
+	// Extra are columns that a query has only if it names them.
+	Extra []session.Column
 	// Notes say where the rows are not all that the files hold.
 	Notes []string
 
@@ -58,15 +65,15 @@ func explore(ctx context.Context, env *job.Env, p *Progress, open func() (*job.J
 			return nil, err
 		}
 		if len(j.Set.Groups) == 0 || len(j.Mapping.Columns) == 0 {
-			if err := j.Unreadable(); err != nil {
-				return nil, err
-			}
-			return nil, &session.Error{What: "no file in " + j.Session.Mask(j.Model.Source) + " has rows to query", Next: "choose other files"}
+			return nil, nothingToQuery(j)
 		}
 		d := &Dataset{Files: len(j.Readable()), env: env}
 		d.job.Store(j)
 		for _, c := range j.Mapping.Columns {
 			d.Columns = append(d.Columns, session.Column{Name: c.Stored(), Type: sqlgen.TypeOf(c).String()})
+		}
+		if !slices.ContainsFunc(d.Columns, func(c session.Column) bool { return c.Name == names.SourceFile }) {
+			d.Extra = []session.Column{{Name: names.SourceFile, Type: "VARCHAR"}}
 		}
 		step := progress.NewStep("Check values") // Not through the job, whose steps go into its plan.
 		progress.Add(p, step)
@@ -79,6 +86,21 @@ func explore(ctx context.Context, env *job.Env, p *Progress, open func() (*job.J
 		}
 		return d, nil
 	})
+}
+
+// nothingToQuery says why a job has no rows. A file that other settings may make readable comes first.
+func nothingToQuery(j *job.Job) error {
+	source := j.Session.Mask(j.Model.Source)
+	if slices.ContainsFunc(j.Set.Items, func(it *inspect.Item) bool { return it.Fault != nil && !it.Fault.Foreign }) {
+		return j.Unreadable()
+	}
+	if slices.ContainsFunc(j.Set.Items, (*inspect.Item).Empty) || len(j.Set.Items) == 0 {
+		return &session.Error{What: "no file in " + source + " has rows to query", Next: "choose other files"}
+	}
+	return &session.Error{
+		What: "there are no data files in " + source + ", only " + words.List(inspect.Paths(j.Set.Items)),
+		Next: "choose CSV, JSON, Parquet, Avro, ORC or XML files",
+	}
 }
 
 // ExploreTable opens a table. A query may call it by its name or files, so that one query serves before and after a load.
@@ -105,6 +127,20 @@ type Query struct {
 	// SortBy, if not 0, sorts the whole result by that column, counted from 1, with NULLs last.
 	SortBy     int
 	Descending bool
+}
+
+// Check refuses what Ask would refuse unsent, before any file is read.
+func (q Query) Check() error {
+	_, err := q.question()
+	return err
+}
+
+func (q Query) question() (job.Question, error) {
+	question, err := job.ReadQuestion(q.SQL)
+	if at, ok := errors.AsType[*job.Misplaced](err); ok {
+		return question, placed(q.SQL, at.Offset, *at.Err)
+	}
+	return question, err
 }
 
 // Answer is the start of a query's result.
@@ -163,13 +199,11 @@ func (d *Dataset) Each(ctx context.Context, q Query, visit func(session.Row) err
 }
 
 func (d *Dataset) each(ctx context.Context, q Query, limit int, visit func(session.Row) error) ([]session.Column, error) {
-	question, err := job.ReadQuestion(q.SQL)
-	if at, ok := errors.AsType[*job.Misplaced](err); ok {
-		return nil, placed(q.SQL, at.Offset, *at.Err)
-	} else if err != nil {
+	question, err := q.question()
+	if err != nil {
 		return nil, err
 	}
-	relation, err := d.relation(ctx)
+	relation, err := d.relation(ctx, len(d.Extra) > 0 && question.Names(names.SourceFile))
 	if err != nil {
 		return nil, err
 	}
@@ -182,10 +216,10 @@ func (d *Dataset) each(ctx context.Context, q Query, limit int, visit func(sessi
 	}
 	statement := question.Over(relation, orderBy, limit)
 	columns, err := d.env.Session.Each(session.WithTag(ctx, "query"), statement.SQL, visit)
-	return columns, inUsersText(err, statement, q.SQL)
+	return columns, d.inUsersText(err, statement, q.SQL)
 }
 
-func (d *Dataset) relation(ctx context.Context) (string, error) {
+func (d *Dataset) relation(ctx context.Context, withFile bool) (string, error) {
 	if d.table != "" {
 		return "SELECT * FROM " + d.table, nil
 	}
@@ -194,6 +228,9 @@ func (d *Dataset) relation(ctx context.Context) (string, error) {
 		return "", err
 	}
 	d.job.Store(j)
+	if withFile {
+		return j.RelationWithFile(ctx)
+	}
 	return j.Relation(ctx, false)
 }
 
@@ -208,7 +245,7 @@ func placed(text string, offset int, e session.Error) *QueryError {
 var serverPlace = regexp.MustCompile(`(?:SQL compilation error:\s*)?(syntax )?error line (\d+) at position (\d+)\s*`)
 
 // inUsersText moves the place that an error names from the statement to the text that the user wrote.
-func inUsersText(err error, statement job.Statement, text string) error {
+func (d *Dataset) inUsersText(err error, statement job.Statement, text string) error {
 	cause, ok := errors.AsType[*session.Error](err)
 	if !ok {
 		return err
@@ -242,6 +279,8 @@ func inUsersText(err error, statement job.Statement, text string) error {
 		return &e
 	case syntax:
 		e.What = "syntax error, " + strings.TrimSuffix(e.What, ".")
+	case strings.Contains(e.What, "invalid identifier"):
+		e.Next = cmp.Or(d.hint(text[offset-statement.Start:]), e.Next)
 	}
 	return placed(text, min(offset, statement.End)-statement.Start, e)
 }

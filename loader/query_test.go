@@ -5,6 +5,7 @@ package loader_test
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stagelift/stagelift/loader"
@@ -107,4 +108,31 @@ func TestExploreRefusesWritesAndPlacesErrors(t *testing.T) {
 		}
 	}
 	r.want("SELECT n FROM keep", "1")
+}
+
+func TestExploreNamesFilesAndGuessesWhatWasMeant(t *testing.T) {
+	bothWays(t, func(r *rig, m model.Model) {
+		r.write("a.jsonl", `{"Customer Name":"Ada","user":{"geo":{"country":"DE"}}}`+"\n", "b.jsonl", `{"Customer Name":"Bo"}`+"\n")
+		d := r.exploring(m)
+		r.answers(d, loader.Query{SQL: "select right(_source_file, 7), customer_name from files order by 1"}, 9, "a.jsonl|Ada\nb.jsonl|Bo", false)
+		r.answers(d, loader.Query{SQL: "select * from files where user is null"}, 9, "Bo|∅", false)
+		for name, want := range map[string]string{
+			"user.geo.country": "write user:geo.country", "files.user.geo": "write files.user:geo", `"Customer Name"`: "did you mean customer_name?",
+			"custmer_name": "did you mean customer_name?", `"Ada"`: "'Ada'", "nope": "correct the query",
+		} {
+			_, err := d.Ask(t.Context(), loader.Query{SQL: "select " + name + " from files"}, 1)
+			if err == nil || !strings.Contains(session.Explain(err).Next, want) {
+				t.Errorf("%s gives %#v, want %q", name, err, want)
+			}
+		}
+	})
+}
+
+func TestExploreSaysThatThereAreNoDataFiles(t *testing.T) {
+	bothWays(t, func(r *rig, m model.Model) {
+		r.write("photo.jpg", "\xff\xd8\xff\xe0\x00\x10JFIF\x00\x01\x01\x00\x00\x01")
+		if _, err := r.ExploreFiles(t.Context(), loader.Request{Model: m}, nil); err == nil || !strings.Contains(err.Error(), "no data files") {
+			t.Errorf("got %v", err)
+		}
+	})
 }

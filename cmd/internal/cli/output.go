@@ -30,7 +30,12 @@ func (a *app) print(file []byte) error {
 func (a *app) write(text func(w io.Writer)) error {
 	w := bufio.NewWriter(a.out)
 	text(w)
-	if err := w.Flush(); err != nil && !errors.Is(err, syscall.EPIPE) {
+	return unwritten(w.Flush())
+}
+
+// unwritten explains a failure to write to standard output.
+func unwritten(err error) error {
+	if err != nil && !errors.Is(err, syscall.EPIPE) {
 		return &session.Error{What: "cannot write the result: " + err.Error(), Next: "free some disk space, or send it elsewhere", Err: err}
 	}
 	return nil

@@ -43,7 +43,7 @@ Exit codes: 0 done or nothing new, 1 failed, 2 wrong usage, 3 partial,
 			return a.console(ctx, options)
 		}),
 		PersistentPreRun: func(_ *cobra.Command, args []string) {
-			if len(args) == 1 && isLocalFile(args[0], ".sql") {
+			if len(args) > 0 && isLocalFile(args[0], ".sql") {
 				a.global.sqlModel = args[0]
 			}
 		},
@@ -59,7 +59,7 @@ Exit codes: 0 done or nothing new, 1 failed, 2 wrong usage, 3 partial,
 	root.Flags().BoolP("version", "v", false, "print the version, and whether the local engine is built in")
 
 	addGroup(root, "Start here", a.demoCommand(), a.doctorCommand())
-	addGroup(root, "Look at files", a.stagesCommand(), a.lsCommand(), a.previewCommand())
+	addGroup(root, "Look at files", a.stagesCommand(), a.lsCommand(), a.previewCommand(), a.queryCommand())
 	addGroup(root, "Load", a.modelCommand(), a.planCommand(), a.checkCommand(), a.loadCommand(), a.exportCommand())
 	addGroup(root, "After a load", a.historyCommand(), a.errorsCommand(), a.resumeCommand(), a.undoCommand())
 	addGroup(root, "Tools", a.sqlCommand(), a.serveCommand(), a.completionCommand(), a.manCommand(), a.jsonSchemaCommand())

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -15,15 +16,17 @@ import (
 
 func (a *app) sqlCommand() *cobra.Command {
 	var file string
+	var asCSV bool
 	cmd := &cobra.Command{
 		Use: "sql STATEMENT | -f FILE", Short: "Run SQL and print the rows", Args: between(0, 1, "put the statement in quotes, so that it is one argument"),
 		Long: `Run one statement, or several in one session. It stops at the first that fails.
-With --json it prints the result of the last one.`,
+With --json or --csv it prints the result of the last one.`,
 		Example: `  stagelift sql 'select count(*) from orders'
-  stagelift sql --local x.db -f setup.sql`,
+  stagelift sql --local x.db -f setup.sql
+  stagelift sql 'select * from orders' --csv > rows.csv`,
 		RunE: a.run(func(ctx context.Context, _ *cobra.Command, args []string) error {
 			statements, err := a.readScript(file, args)
-			if err != nil {
+			if err := cmp.Or(err, a.oneOutput(asCSV)); err != nil {
 				return err
 			}
 			l, err := a.connect(ctx)
@@ -39,7 +42,12 @@ With --json it prints the result of the last one.`,
 				} else if err != nil {
 					return err
 				}
-				if err := a.emitGrid(res.Columns, res.Rows, false); err != nil {
+				if !asCSV {
+					err = a.emitGrid(res.Columns, res.Rows, false)
+				} else if i == len(statements)-1 {
+					err = a.writeCSV(res.Columns, held(res.Rows))
+				}
+				if err != nil {
 					return err
 				}
 			}
@@ -47,6 +55,7 @@ With --json it prints the result of the last one.`,
 		}),
 	}
 	cmd.Flags().StringVarP(&file, "file", "f", "", "read the statements from this `file`, or - for standard input")
+	cmd.Flags().BoolVar(&asCSV, "csv", false, csvUsage)
 	return cmd
 }
 

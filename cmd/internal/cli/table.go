@@ -42,24 +42,33 @@ type grid struct {
 	Rows    []session.Row    `json:"rows"`
 }
 
+func newGrid(columns []session.Column, rows []session.Row) grid {
+	return grid{append([]session.Column{}, columns...), append([]session.Row{}, rows...)}
+}
+
 func (a *app) emitGrid(columns []session.Column, rows []session.Row, withTypes bool) error {
-	return a.emit(grid{append([]session.Column{}, columns...), append([]session.Row{}, rows...)}, func(w io.Writer) {
-		table := make([][]string, 2)
-		for _, c := range columns {
-			table[0], table[1] = append(table[0], c.Name), append(table[1], c.Type)
-		}
-		if !withTypes {
-			table = table[:1]
-		}
-		for _, r := range rows {
-			cells := make([]string, len(r.Cells))
-			for i, cell := range r.Cells {
-				if cells[i] = "NULL"; cell != nil {
-					cells[i] = *cell
-				}
+	g := newGrid(columns, rows)
+	return a.emit(g, func(w io.Writer) { g.write(w, withTypes) })
+}
+
+func (g grid) write(w io.Writer, withTypes bool) {
+	table := make([][]string, 2)
+	for _, c := range g.Columns {
+		table[0], table[1] = append(table[0], c.Name), append(table[1], c.Type)
+	}
+	if !withTypes {
+		table = table[:1]
+	}
+	for _, r := range g.Rows {
+		cells := make([]string, len(r.Cells))
+		for i, cell := range r.Cells {
+			if cells[i] = "NULL"; cell != nil {
+				cells[i] = *cell
 			}
-			table = append(table, cells)
 		}
-		writeTable(w, table, func(i int) bool { return strings.HasPrefix(columns[i].Type, "NUMBER") || columns[i].Type == "FLOAT" })
+		table = append(table, cells)
+	}
+	writeTable(w, table, func(i int) bool {
+		return strings.HasPrefix(g.Columns[i].Type, "NUMBER") || g.Columns[i].Type == "FLOAT"
 	})
 }

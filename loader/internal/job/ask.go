@@ -70,8 +70,19 @@ func (j *Job) Differences(ctx context.Context) ([]string, error) {
 	if j.Model.Where != "" {
 		notes = append(notes, "only the rows that pass the model's filter: "+j.Session.Mask(j.Model.Where))
 	}
-	return append(notes, j.Warnings...), nil
+	for _, warning := range j.Warnings {
+		notes = append(notes, asReading.Replace(warning))
+	}
+	return notes, nil
 }
+
+// asReading rewords the warnings of a load for a query, which loads nothing.
+var asReading = strings.NewReplacer(
+	"the same bytes load again under another name (--skip-repeats leaves them out)", "the same bytes are read again under another name, so their rows count twice",
+	"those of the load", "those of the others", "the load is of", "the query is of",
+	"no file of this load", "no file", "no rows to load", "no rows", "the load's time zone", "the time zone",
+	"are not loaded", "are left out", "is loaded", "is read", "loaded as", "read as",
+)
 
 // misfits counts the values that do not fit, as "3 in AMOUNT".
 func (j *Job) misfits(ctx context.Context) (found []string, err error) {
@@ -176,6 +187,13 @@ func ReadQuestion(text string) (Question, error) {
 		return q, faultAt(open[len(open)-1], "this parenthesis is not closed", "close it")
 	}
 	return q, q.checkQuery(0)
+}
+
+// Names reports whether the query holds a name, as the server stores it.
+func (q Question) Names(name string) bool {
+	return slices.ContainsFunc(q.tokens, func(t sqlparse.Token) bool {
+		return (t.Kind == sqlparse.Word || t.Kind == sqlparse.QuotedIdent) && t.Value == name
+	})
 }
 
 // is reports whether token i is one of words. Quoted text keeps its quotes, and so is none.

@@ -66,6 +66,15 @@ func (j *Job) Sample(ctx context.Context, count int) (*session.Result, error) {
 // Relation returns a query of the mapped rows of all files, or of the profiler's sample of them.
 // It has all columns unless only names some, as the table stores them.
 func (j *Job) Relation(ctx context.Context, sampled bool, only ...string) (string, error) {
+	return j.relation(ctx, sampled, false, only)
+}
+
+// RelationWithFile is the Relation of all rows, with the lineage column that names each row's file.
+func (j *Job) RelationWithFile(ctx context.Context) (string, error) {
+	return j.relation(ctx, false, true, nil)
+}
+
+func (j *Job) relation(ctx context.Context, sampled, withFile bool, only []string) (string, error) {
 	var selects []string
 	for _, g := range j.Set.Groups {
 		parts := inspect.Parts(g.Items)
@@ -74,7 +83,11 @@ func (j *Job) Relation(ctx context.Context, sampled bool, only ...string) (strin
 			parts = parts[:min(len(parts), 1000)]
 		}
 		for _, batch := range inspect.Batches(parts, 1000) {
-			rows, err := j.rows(ctx, j.Set, g, batch, "", only...)
+			extra := ""
+			if withFile {
+				extra = ", " + sqlgen.List(j.Select(g, batch).Lineage("", false)[:1], false, " ")
+			}
+			rows, err := j.rows(ctx, j.Set, g, batch, extra, only...)
 			if err != nil {
 				return "", err
 			}

@@ -1,0 +1,83 @@
+package loader
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/agext/levenshtein"
+
+	"github.com/stagelift/stagelift/session"
+	"github.com/stagelift/stagelift/session/sqlparse"
+)
+
+// hint says what may have been meant by the unknown name with which text starts, or nothing.
+func (d *Dataset) hint(text string) string {
+	name := leadingName(text)
+	if len(name) == 0 {
+		return ""
+	}
+	for i, part := range name[:len(name)-1] {
+		nested := func(c session.Column) bool {
+			return c.Name == part.Value && (c.Type == "VARIANT" || strings.HasPrefix(c.Type, "OBJECT"))
+		}
+		if slices.ContainsFunc(d.Columns, nested) {
+			return "write " + text[name[0].Pos:name[i].End] + ":" + text[name[i+1].Pos:name[len(name)-1].End] + "; a colon leads into a nested column"
+		}
+	}
+	last := name[len(name)-1]
+	if near := d.closest(last.Value); near != "" && near != last.Value {
+		if spelled := session.Ident(near); spelled != near {
+			return "did you mean " + spelled + "?"
+		}
+		return "did you mean " + strings.ToLower(near) + "?"
+	}
+	if len(name) == 1 && last.Kind == sqlparse.QuotedIdent {
+		return "double quotes name a column; text goes in single quotes, as in " + session.Literal(last.Value)
+	}
+	return ""
+}
+
+// leadingName returns the parts of the dotted name with which text starts.
+func leadingName(text string) (parts []sqlparse.Token) {
+	tokens, _ := sqlparse.Lex(text) // The whole query has been read without fault.
+	for i := 0; i < len(tokens) && (tokens[i].Kind == sqlparse.Word || tokens[i].Kind == sqlparse.QuotedIdent); i += 2 {
+		if parts = append(parts, tokens[i]); i+1 == len(tokens) || tokens[i+1].Text != "." {
+			break
+		}
+	}
+	return parts
+}
+
+// closest finds the column whose name, or whose header in the files, is within a slip or two of name.
+func (d *Dataset) closest(name string) (column string) {
+	name = bare(name)
+	least := min(len([]rune(name))/3, 2) + 1
+	consider := func(spelling, stored string) {
+		if distance := levenshtein.Distance(name, bare(spelling), nil); distance < least {
+			least, column = distance, stored
+		}
+	}
+	for _, c := range slices.Concat(d.Columns, d.Extra) {
+		consider(c.Name, c.Name)
+	}
+	if j := d.job.Load(); j != nil {
+		for _, c := range j.Mapping.Columns {
+			for _, header := range c.From {
+				consider(header, c.Stored())
+			}
+		}
+	}
+	return column
+}
+
+// bare is a name's letters and digits, in one case.
+func bare(name string) string {
+	return cmp.Or(strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToUpper(r)
+		}
+		return -1
+	}, name), name)
+}
