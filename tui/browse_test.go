@@ -4,6 +4,7 @@ package tui
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -143,4 +144,67 @@ func TestMarksStayOnTheirFilesWhenTheFolderChanges(t *testing.T) {
 	c.sees("a.csv", "* b.csv", "* d.csv", "2 marked")
 	c.press("enter", "pets", "enter", "enter", "enter")
 	c.holds("SELECT who FROM pets ORDER BY id", "bee;dog")
+}
+
+var bucket = map[string]string{
+	"sales/README.txt": "Sales by month.\nAsk finance.\n", "sales/year=2024/a.csv": "id,who\n1,ada\n", "sales/year=2025/a.csv": "id,who\n2,bo\n",
+	"views/2025-01-01.jsonl": `{"n":1}` + "\n", "views/2025-01-03.jsonl": `{"n":2}` + "\n", "zoo/plain": "id,who\n3,cy\n",
+}
+
+func TestAFolderOfAURLBecomesTheSource(t *testing.T) {
+	for name, stage := range map[string]model.Stage{"temporary": {}, "lasting": {Name: "KEPT"}} {
+		t.Run(name, func(t *testing.T) {
+			var url string
+			c := start(t, bucket, func(c *console, o *Options) {
+				url = "file://" + filepath.ToSlash(c.dir) + "/"
+				o.Model = model.Model{Source: url, Stage: stage}
+			})
+			path := filepath.Join(t.TempDir(), "m.yml")
+			c.press("j", "j", "enter", "enter", "s", path, "enter")
+			if m, err := model.Load(path); err != nil || m.Source != url+"views/" || m.Table != "VIEWS" {
+				t.Fatalf("saved %+v (%v)", m, err)
+			}
+			c.press("enter", "enter", "enter")
+			c.sees("✓ views/")
+			c.press("j", "l", "j", "enter", "enter", "enter", "enter")
+			c.holds("SELECT who FROM plain", "cy")
+			if stage.Name != "" && !strings.Contains(c.query("SHOW STAGES LIKE 'KEPT'"), url+",") {
+				t.Errorf("the stage is not over %s: %s", url, c.query("SHOW STAGES"))
+			}
+		})
+	}
+}
+
+func TestEachFolderHasItsOwnTable(t *testing.T) {
+	c := start(t, bucket)
+	c.press("g", "t", "everything", "enter", "j", "t")
+	c.sees("› SALES")
+	c.press("mine", "enter", "j", "t")
+	c.sees("› VIEWS")
+	c.press("esc", "k", "l", "j", "t")
+	c.sees("year=2024/", "› mine")
+}
+
+func TestAFolderShowsItsKindsItsDataAndItsCalendar(t *testing.T) {
+	c := start(t, bucket)
+	c.update(tea.WindowSizeMsg{Width: 80, Height: 24})
+	c.sees("sales/  2 csv, 1 readme", "ada")
+	c.lacks("c calendar")
+	c.press("j")
+	c.sees("c calendar")
+	c.press("c")
+	c.sees("January 2025", "missing")
+	c.press("esc", "?")
+	c.sees("h left backspace  Go out")
+}
+
+func TestOneMarkedFolderIsTheSourceAndCanBeReloaded(t *testing.T) {
+	c := start(t, bucket)
+	path := filepath.Join(t.TempDir(), "m.yml")
+	c.press("space", "enter", "enter", "s", path, "enter")
+	if m, err := model.Load(path); err != nil || !strings.HasSuffix(m.Source, "LANDING/sales/") {
+		t.Fatalf("saved %+v (%v)", m, err)
+	}
+	c.press("enter", "enter", "enter", "enter", "enter", "enter", "R", "enter", "enter")
+	c.sees("This replaces the 2 rows")
 }

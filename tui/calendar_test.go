@@ -13,7 +13,7 @@ var daily = map[string]string{
 
 func TestTheCalendarLoadsAndReloadsARange(t *testing.T) {
 	c := start(t, daily)
-	c.press("c", "enter")
+	c.press("c")
 	c.sees("February 2024", "March 2024", "›28●", " 1○", "○ missing")
 	c.press("l", "l", "enter")
 	c.sees("There is no file for this day.")
@@ -35,7 +35,7 @@ func TestTheCalendarLoadsAndReloadsARange(t *testing.T) {
 
 func TestACalendarOfUndatedFilesSaysSo(t *testing.T) {
 	c := start(t, orders)
-	c.press("c", "enter", "space", "enter")
+	c.press("c", "space", "enter")
 	c.sees("No file here has a date")
 	c.press("esc")
 	c.sees("orders/", "2 new")

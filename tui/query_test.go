@@ -147,3 +147,17 @@ func TestAQueryAsksBeforeWakingAndCanBeCancelled(t *testing.T) {
 	c.ask("select 40 + 2")
 	c.sees("42")
 }
+
+func TestSavingMakesTheFolderOrKeepsThePath(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	c := start(t, map[string]string{"a.jsonl": `{"user":{"country":"Україна"}}` + "\n"})
+	c.press("S")
+	c.ask("select user:country as c from files")
+	c.press("tab", "s", "~/new/out.csv", "enter")
+	if got := c.file(filepath.Join(home, "new", "out.csv")); got != "C\nУкраїна\n" {
+		t.Errorf("saved %q", got)
+	}
+	c.press("s", "~/new/out.csv/x.csv", "enter")
+	c.seesInOrder("Cannot save there", "› ", "x.csv")
+}

@@ -22,7 +22,8 @@ func TestPlacesAndModelsOutliveTheConsole(t *testing.T) {
 	c.press("esc", "enter", "sales", "enter", "n", "order_no", "enter", "s", path, "enter")
 
 	c = start(t, orders, remembering)
-	c.press("P")
+	c.sees("recent place", "→ sales")
+	c.press("esc", "P")
 	c.sees("@STAGELIFT.PUBLIC.LANDING/orders/", "sales.yml")
 	c.press("enter")
 	c.sees("a.csv", "b.csv")
@@ -91,4 +92,52 @@ func TestADamagedMemoryStopsNothing(t *testing.T) {
 	if c.sees("not kept", "LANDING/orders/"); c.file(path) != "{" {
 		t.Error("the file was written")
 	}
+}
+
+func TestComingBackFindsTheFolderAsItWasLeft(t *testing.T) {
+	home, path := t.TempDir(), filepath.Join(t.TempDir(), "people.yml")
+	files := map[string]string{"old/a.csv": "id,who\n1,Zo\xeb\n", "other/b.csv": "n\n1\n"}
+	remembering := func(_ *console, o *Options) { o.Home = home }
+	c := start(t, files, remembering)
+	c.press("S")
+	c.sees("with f › encoding", "f format")
+	c.press("f", "enter", "1252", "enter")
+	c.ask("select who || '!' from files")
+	c.sees("Zoë!")
+	c.press("esc", "enter", "people", "enter", "n", "person_no", "enter", "s", path, "enter")
+
+	c = start(t, files, remembering)
+	c.press("enter")
+	c.sees("old/ → people", "Zoë")
+	c.press("S", "enter", "up", "enter")
+	c.sees("Zoë!")
+	c.press("esc", "enter")
+	c.sees("› people", "encoding windows-1252")
+	c.press("enter")
+	c.sees("Use people.yml", "Start afresh")
+	c.press("enter")
+	c.sees("PERSON_NO")
+}
+
+func TestAQueryWithASecretIsNotWrittenDown(t *testing.T) {
+	home := t.TempDir()
+	c := start(t, orders, func(_ *console, o *Options) { o.Home = home })
+	c.session.Hide("hush-in-a-query")
+	c.press("S")
+	c.ask("select 'hush-in-a-query'")
+	c.ask("select 42")
+	if got := c.file(filepath.Join(home, "console.json")); strings.Contains(got, "hush") || !strings.Contains(got, "select 42") {
+		t.Error(got)
+	}
+}
+
+func TestAnEncodingChosenInMapIsRemembered(t *testing.T) {
+	home, files := t.TempDir(), map[string]string{"old/a.csv": "id,who\n1,Zo\xeb\n"}
+	remembering := func(_ *console, o *Options) { o.Home = home }
+	c := start(t, files, remembering)
+	c.press("enter", "enter", "f", "encoding", "enter", "1252", "enter", "enter", "enter")
+	c.holds("SELECT who FROM old", "Zoë")
+	c = start(t, files, remembering)
+	c.press("enter")
+	c.sees("Zoë")
 }

@@ -47,6 +47,9 @@ type Dialog interface {
 	Hints() []Binding
 }
 
+// Draft is a load that the user has shaped. It outlives its screens.
+type Draft interface{ Unsaved() bool }
+
 // Notice is a plain message that lasts until the next key.
 type Notice struct {
 	Text string
@@ -66,8 +69,10 @@ type App struct {
 	Demo bool
 	// ModelPath is where a model is saved by default.
 	ModelPath string
-	// Queries are those of the query pane, oldest first. They are never written down, since they may quote data.
+	// Queries are those of the query pane, oldest first.
 	Queries []string
+	// Drafts are the loads that the user has changed in this run, oldest first.
+	Drafts []Draft
 	// Changes counts the times that files or tables may have changed.
 	Changes int
 	// Loading is set while a load runs.
@@ -85,6 +90,7 @@ type App struct {
 	queue     []tea.Cmd
 	pending   int
 	warehouse Task
+	arrived   string // The connection of the last Arrive.
 	ctx       context.Context
 	cancel    context.CancelFunc
 	working   sync.RWMutex // Read-locked by each piece of background work.
@@ -159,7 +165,18 @@ func (a *App) Refuse(text string) { a.Notice = Notice{Text: text, Refusal: true}
 // Fail is Refuse for an error, with its next step.
 func (a *App) Fail(err error) {
 	e := session.Explain(err)
-	a.Refuse(widget.Dots(e.What, e.Next))
+	a.Refuse(a.Keys().Say(widget.Dots(e.What, e.Next)))
+}
+
+// Keys are the keys for settings at the step that the user is at.
+func (a *App) Keys() widget.Keys {
+	switch a.Step() {
+	case "Map", "Review":
+		return widget.LoadKeys
+	case "Browse":
+		return widget.FormatKey
+	}
+	return widget.NoKeys
 }
 
 // Copy puts text on the clipboard and says what it was.

@@ -3,6 +3,7 @@
 package browse
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"slices"
@@ -63,8 +64,9 @@ type Screen struct {
 	filter dialog.Filter
 	marks  marks
 
-	ledger ledger
-	// formats and tables hold what the user chose for a folder, by its path.
+	ledger     ledger
+	modelsTask app.Task
+	// formats and tables hold what the user chose for a folder, by its absolute path.
 	formats    map[string]model.Format
 	tables     map[string]string
 	preview    *preview.Pane
@@ -73,12 +75,14 @@ type Screen struct {
 
 // Open makes Browse the first screen, at m's source if it has one.
 func Open(a *app.App, m model.Model) {
+	first := a.Arrive()
 	if m.IsQuery() { // A query has no files to browse, and its settings fit no others.
 		Open(a, model.Model{})
 		mapping.OpenSaved(a, m, a.ModelPath)
 		return
 	}
-	s := &Screen{app: a, base: m, preview: preview.New(a), formats: map[string]model.Format{}, tables: map[string]string{}}
+	s := &Screen{app: a, base: m, preview: preview.New(a)}
+	s.recall()
 	s.diskDir = strings.TrimSuffix(diskPath("."), "/") + "/"
 	s.places = []place{{name: "Local files"}}
 	if m.Source != "" {
@@ -88,6 +92,8 @@ func Open(a *app.App, m model.Model) {
 	s.readStages()
 	if m.Source != "" && m.Table != "" && len(m.Columns) > 0 {
 		mapping.OpenSaved(a, m, a.ModelPath)
+	} else if m.Source == "" && first {
+		s.offerRecent()
 	}
 }
 
@@ -112,14 +118,15 @@ func (s *Screen) start(m model.Model) {
 		s.open(disk, name)
 	}
 	s.focus, s.placeCursor.At = onFiles, slices.Index(s.places, *s.place)
-	if m.Table != "" {
-		s.track(m.Table, s.target(s.wanted))
+	t := s.target(s.wanted)
+	if table := cmp.Or(m.Table, app.When(t.file == "", s.tableFor(t.within))); table != "" {
+		s.track(table, t)
 	}
 }
 
 // Close implements app.Closer.
 func (s *Screen) Close() {
-	for _, t := range []*app.Task{&s.placesTask, &s.listTask, &s.folderTask, &s.ledger.task} {
+	for _, t := range []*app.Task{&s.placesTask, &s.listTask, &s.folderTask, &s.ledger.task, &s.modelsTask} {
 		t.Drop()
 	}
 	s.preview.Stop()
@@ -228,21 +235,10 @@ func (s *Screen) folderAtCursor() string {
 	return s.here()
 }
 
-// nearest finds what was chosen for a folder, or for the closest one above it.
-func nearest[T any](chosen map[string]T, folder string, otherwise T) T {
-	best := -1
-	for above, value := range chosen {
-		if strings.HasPrefix(folder, above) && len(above) > best {
-			best, otherwise = len(above), value
-		}
-	}
-	return otherwise
-}
-
-func (s *Screen) format() model.Format { return nearest(s.formats, s.folderAtCursor(), s.base.Format) }
+func (s *Screen) format() model.Format { return s.formatIn(s.folderAtCursor()) }
 
 func (s *Screen) setFormat(f model.Format) {
-	s.formats[s.folderAtCursor()] = f
+	s.keepFormat(s.folderAtCursor(), f)
 	s.showPreview()
 }
 

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,15 @@ func diskPath(name string) string {
 
 func hidden(name string) bool { return strings.HasPrefix(name, ".") }
 
+// dateLike is enough to offer the calendar, which has the loader read the dates.
+var dateLike = regexp.MustCompile(`(19|20)\d\d[-/_]?[01]\d[-/_]?[0-3]\d|day=\d`)
+
+func diskEntry(name string, info fs.FileInfo) entry {
+	e := fileEntry(name, loader.File{Size: info.Size()})
+	e.dated = dateLike.MatchString(name)
+	return e
+}
+
 // readDisk returns the entries of a local folder, without the hidden ones.
 func readDisk(ctx context.Context, dir string) ([]entry, error) {
 	found, err := os.ReadDir(dir)
@@ -47,7 +57,7 @@ func readDisk(ctx context.Context, dir string) ([]entry, error) {
 			e, seen := countFolder(dir, d.Name()+"/", min(budget, countPerFolder))
 			entries, budget = append(entries, e), budget-seen
 		case info.Mode().IsRegular():
-			entries = append(entries, fileEntry(d.Name(), loader.File{Size: info.Size()}))
+			entries = append(entries, diskEntry(d.Name(), info))
 		}
 	}
 	slices.SortFunc(entries, order)
@@ -69,7 +79,7 @@ func countFolder(dir, name string, most int) (e entry, seen int) {
 			return fs.SkipDir
 		case d.Type().IsRegular() && !hidden(d.Name()):
 			if info, err := d.Info(); err == nil {
-				e.add(fileEntry(name+relative, loader.File{Size: info.Size()}))
+				e.add(diskEntry(name+relative, info))
 			}
 		}
 		return nil

@@ -1,7 +1,6 @@
 package browse
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -17,6 +16,10 @@ type entry struct {
 	first string
 	files int
 	size  int64
+	// kinds are those of the files with data under a folder; that of first comes first.
+	kinds []kind
+	// dated is set if a file has a date in its path.
+	dated bool
 	// more is set when counting stopped before the end of a local folder.
 	more bool
 
@@ -34,14 +37,20 @@ func (e entry) isFile() bool { return e.name != "" && !e.isFolder() }
 
 // add counts what another entry holds.
 func (e *entry) add(o entry) {
-	e.first, e.more = cmp.Or(e.first, o.first), e.more || o.more
+	for _, k := range o.kinds {
+		e.addKind(k)
+	}
+	if o.kinds == nil && o.first != "" {
+		e.addKind(kind{extension(o.first), 1, o.first})
+	}
+	e.dated, e.more = e.dated || o.dated, e.more || o.more
 	e.files, e.size = e.files+o.files, e.size+o.size
 	e.tally = tally{e.tally.fresh + o.tally.fresh, e.tally.loaded + o.tally.loaded, e.tally.other + o.tally.other}
 }
 
 // fileEntry describes the file at name, which is relative to the open folder.
 func fileEntry(name string, f loader.File) entry {
-	e := entry{name: name, files: 1, size: f.Size, status: f.Status, reason: f.Reason}
+	e := entry{name: name, files: 1, size: f.Size, dated: !f.Day.IsZero(), status: f.Status, reason: f.Reason}
 	switch f.Status {
 	case "":
 	case loader.StatusIgnored:

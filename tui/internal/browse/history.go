@@ -7,9 +7,9 @@ import (
 )
 
 func (s *Screen) askHistory() {
-	t := target{folder: s.folderAtCursor()}
+	t := target{within: s.folderAtCursor()}
 	if s.place != nil {
-		t = s.target(strings.TrimPrefix(t.folder, s.here()))
+		t = s.target(strings.TrimPrefix(t.within, s.here()))
 	}
 	s.askTable("The history of which table?", "Its loads, by anyone, and those that failed.", "show", t, func(table string) {
 		s.app.Awake = true

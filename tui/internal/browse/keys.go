@@ -52,7 +52,10 @@ func (s *Screen) previewKeys() []app.Binding {
 			s.Show()
 		}},
 		{Keys: "r", Hint: cmp.Or(app.When(s.preview.Raw(), "rows"), "raw"), Help: "Switch between rows and raw lines", Disabled: asleep, Do: s.preview.ToggleRaw},
-		{Keys: "f", Hint: "format", Help: "Change how the files are read", Disabled: s.noFile(), Do: s.focusOn(onFormat)},
+		{Keys: "f", Hint: "format", Help: "Change how the files are read", Disabled: s.noFile(), Do: func() {
+			s.focus = onFormat
+			s.formatPane.Select(s.preview.Trouble())
+		}},
 	}
 }
 
@@ -78,8 +81,12 @@ func (s *Screen) fileKeys() []app.Binding {
 		open.Hint, open.Disabled, open.Do = "open", "", func() { s.enter(s.dir+e.name, "") }
 	}
 	preview := s.previewKeys()
-	return slices.Concat([]app.Binding{
-		load, open, preview[0],
+	calendar := []app.Binding{{Keys: "c", Hint: "calendar", Help: "Show the folder's files by day, and load a range", Disabled: none, Do: s.openCalendar}}
+	var early []app.Binding
+	if e.dated { // So that a narrow footer has it.
+		early, calendar = calendar, nil
+	}
+	return slices.Concat([]app.Binding{load, open, preview[0]}, early, []app.Binding{
 		{Keys: "h left backspace", Hint: app.When(s.dir != "" && !e.isFolder(), "up"), Help: "Go out of the folder", Do: s.goOut},
 		{Keys: "space", Hint: "mark", Help: "Mark or unmark the entry", Disabled: cmp.Or(none, app.When(e.name == "", "Mark the entries below.")), Do: func() {
 			i := s.filter.Index(s.cursor.At)
@@ -90,8 +97,7 @@ func (s *Screen) fileKeys() []app.Binding {
 		{Keys: "/", Hint: "filter", Help: "Filter the entries", Do: func() { s.filter.Open(s.app, s.filterList()) }},
 		{Keys: "tab", Hint: app.When(s.app.Awake, "preview"), Help: "Look through the preview", Disabled: s.noFile(), Do: s.focusOn(onPreview)},
 		{Keys: "t", Hint: "status", Help: "Show each file's status against a table", Disabled: none, Do: s.askStatus},
-		{Keys: "c", Hint: "calendar", Help: "Show the folder's files by day, and load a range", Disabled: none, Do: s.openCalendar},
-	}, preview[1:], []app.Binding{
+	}, calendar, preview[1:], []app.Binding{
 		{Keys: "w", Hint: app.When(e.reason != "", "why"), Help: "Say why the file has its status", Disabled: s.noReason(e), Do: func() { s.showReason(*e) }},
 		{Keys: "a", Help: "Mark every entry shown", Disabled: none, Do: s.markShown},
 		{Keys: "y", Help: "Copy the path", Disabled: none, Do: func() { s.app.Copy("the path", s.here()+e.name) }},

@@ -171,7 +171,7 @@ func (s *Screen) askPath() {
 		title, text, verb = "List a narrower prefix", "Add a folder, such as orders/2024/. Only the files under it are listed.", "list"
 	}
 	dialog.Ask(s.app, dialog.Prompt{
-		Title: title, Text: text, Value: s.here(), Verb: verb,
+		Title: title, Text: text, Value: s.here(), Extend: s.tooLarge(), Verb: verb,
 		Submit: func(source string) {
 			if source = app.Path(source); source != "" {
 				GoTo(s.app, source)

@@ -3,17 +3,17 @@ package browse
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/stagelift/stagelift/loader"
 	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/tui/internal/app"
 	"github.com/stagelift/stagelift/tui/internal/dialog"
 	"github.com/stagelift/stagelift/tui/internal/draft"
-	"github.com/stagelift/stagelift/tui/internal/mapping"
+	"github.com/stagelift/stagelift/tui/internal/preview"
 )
 
 // target is what an entry means to the loader.
@@ -22,8 +22,12 @@ type target struct {
 	only   []string
 	// folder is the path that the files of source are relative to.
 	folder string
+	// within is the entry's own folder. It differs from folder only in a place that takes no paths.
+	within string
 	// file is the entry's name, if it is a file.
 	file string
+	// marked says that the file was picked as a part of its folder, whose table it shares.
+	marked bool
 }
 
 // place is where to come back to for t: its folder, or a glob as it was typed.
@@ -41,7 +45,8 @@ func (s *Screen) target(name string) target {
 	if e.isFile() {
 		t.folder, t.file = s.here(), name
 	}
-	if s.onDisk() || s.dir+name != "" && s.takesPaths() {
+	t.within = t.folder
+	if s.onDisk() || s.dir+name != "" && s.takesPaths() && !strings.Contains(s.dir+name, "*") {
 		return t
 	}
 	t.source, t.folder = s.place.source, strings.TrimSuffix(s.here(), s.dir)
@@ -58,7 +63,25 @@ func (s *Screen) takesPaths() bool {
 	if s.listing != nil && len(s.listing.Files) == 1 && strings.HasSuffix(source, "/"+s.listing.Files[0].Path) {
 		return false
 	}
-	return strings.HasPrefix(source, "@") && !strings.ContainsAny(source, "*?[{")
+	remote := strings.HasPrefix(source, "@") || strings.Contains(source, "://")
+	return remote && !strings.Contains(source, "*") && !boundToSource(s.model(source))
+}
+
+// boundToSource reports whether m has a pattern that would match other files from another folder.
+func boundToSource(m model.Model) bool {
+	return strings.Contains(m.Pattern, "/") && !strings.HasPrefix(m.Pattern, model.RegexPrefix)
+}
+
+// pointed returns m with another source. A lasting stage over the URL stays where it is.
+func pointed(m model.Model, source string) model.Model {
+	if m.Stage.Name != "" && m.Stage.URL == "" && source != m.Source && strings.Contains(m.Source, "://") {
+		folder, _, _ := strings.Cut(m.Source, "*")
+		if m.Stage.URL = asFolder(folder); folder != m.Source {
+			m.Stage.URL, _ = path.Split(folder)
+		}
+	}
+	m.Source = source
+	return m
 }
 
 // chosen is the marked entries, or else the one under the cursor.
@@ -66,6 +89,15 @@ func (s *Screen) chosen() (t target, label string) {
 	if s.marks.count == 0 {
 		e := s.selected()
 		return s.target(e.name), cmp.Or(e.name, path.Base(s.here())+"/")
+	}
+	label = fmt.Sprintf("%d marked", s.marks.count)
+	if s.marks.count == 1 {
+		e := s.entries[slices.Index(s.marks.on, true)]
+		if t = s.target(e.name); e.isFolder() && t.only == nil {
+			t.only = s.namesIn(e.name) // A reload replaces unchanged files only if they are singled out.
+		}
+		t.marked = true
+		return t, label
 	}
 	t = s.target("")
 	below := strings.TrimPrefix(s.here(), t.folder)
@@ -75,7 +107,22 @@ func (s *Screen) chosen() (t target, label string) {
 			t.only = append(t.only, below+s.entries[i].name)
 		}
 	}
-	return t, fmt.Sprintf("%d marked", s.marks.count)
+	return t, label
+}
+
+// namesIn lists the entries of a folder in the open one.
+func (s *Screen) namesIn(folder string) (names []string) {
+	if s.onDisk() {
+		found, _ := os.ReadDir(s.dir + folder) // The loader will say what is wrong with it.
+		for _, d := range found {
+			names = append(names, d.Name(), d.Name()+"/") // A link may be to a file or to a folder.
+		}
+		return names
+	}
+	for _, e := range children(s.listing.Files, s.dir+folder) {
+		names = append(names, e.name)
+	}
+	return names
 }
 
 // model is the command line's model, pointed at source. What describes the
@@ -88,8 +135,7 @@ func (s *Screen) model(source string) model.Model {
 	if s.base.Source != "" && !strings.HasPrefix(source+"/", strings.TrimSuffix(own, "/")+"/") {
 		m.Columns, m.Ignore, m.Pattern, m.Where, m.Hooks, m.Stage = nil, nil, "", "", model.Hooks{}, model.Stage{}
 	}
-	m.Source = source
-	return m
+	return pointed(m, source)
 }
 
 var (
@@ -115,13 +161,21 @@ func proposeTable(folder, file string) string {
 	return draft.ProposeName("")
 }
 
-func (s *Screen) askTable(title, text, verb string, t target, submit func(table string)) {
-	proposed := cmp.Or(nearest(s.tables, t.folder, ""), s.base.Table, proposeTable(t.folder, t.file))
-	if t.source == s.ledger.model.Source {
-		proposed = s.ledger.table
+// knownTable is the table that the user has chosen for t, if any.
+func (s *Screen) knownTable(t target) string {
+	if was := s.ledger.target; t.source == was.source && t.within == was.within {
+		return s.ledger.table
 	}
+	return s.tableFor(t.within)
+}
+
+func (s *Screen) proposedTable(t target) string {
+	return cmp.Or(s.knownTable(t), s.base.Table, proposeTable(t.within, app.When(!t.marked, t.file)))
+}
+
+func (s *Screen) askTable(title, text, verb string, t target, submit func(table string)) {
 	dialog.Ask(s.app, dialog.Prompt{
-		Title: title, Text: text, Warning: s.app.WakeWarning(), Value: proposed, Proposed: true, Verb: verb,
+		Title: title, Text: text, Warning: s.app.WakeWarning(), Value: s.proposedTable(t), Verb: verb,
 		Check: func(table string) error {
 			_, err := s.app.Loader.Session().Resolve(strings.TrimSpace(table))
 			return err
@@ -136,9 +190,7 @@ func (s *Screen) askTable(title, text, verb string, t target, submit func(table 
 // chosenModel is the model for what chosen returned, with the format that the user has set there.
 func (s *Screen) chosenModel(t target) model.Model {
 	m := s.model(t.source)
-	if m.Format = s.format(); s.marks.count > 0 {
-		m.Format = nearest(s.formats, s.here(), m.Format)
-	}
+	m.Format = s.formatIn(t.within)
 	return m
 }
 
@@ -146,10 +198,13 @@ func (s *Screen) askLoad() {
 	t, label := s.chosen()
 	m, at := s.chosenModel(t), s.app.Loader.Session().Place()
 	text := "A new or an existing table" + app.When(at.Schema != "", " in "+at.Database+"."+at.Schema) + ". Nothing is written before Review."
+	if set := preview.Describe(m.Format); set != "" {
+		text += "\nThe files are read with " + set + "."
+	}
 	s.askTable("Load "+label+" into which table?", text, "map", t, func(table string) {
 		m.Table = table
 		s.preview.Stop()
 		s.track(table, t)
-		mapping.Open(s.app, loader.Request{Model: m, Only: t.only})
+		s.openMap(m, t)
 	})
 }

@@ -2,9 +2,10 @@ package browse
 
 import (
 	"cmp"
-	"context"
+	"strings"
 
 	"github.com/stagelift/stagelift/loader"
+	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/tui/internal/app"
 	"github.com/stagelift/stagelift/tui/internal/dialog"
 	"github.com/stagelift/stagelift/tui/internal/query"
@@ -18,19 +19,17 @@ func (s *Screen) queryKey() app.Binding {
 // askQuery opens the query pane on the chosen files, or offers their table too if they have one.
 func (s *Screen) askQuery() {
 	t, label := s.chosen()
-	l, request := s.app.Loader, loader.Request{Model: s.chosenModel(t), Only: t.only}
+	request, folder := loader.Request{Model: s.chosenModel(t), Only: t.only}, t.within
 	request.Model.Table = ""
+	if stage := &request.Model.Stage; stage.Name == "" && stage.URL != "" && !strings.HasPrefix(t.source, "@") {
+		stage.Temporary = true // A lasting one is named after the table.
+	}
 	files := func() {
 		s.preview.Stop()
 		s.remember(t.place())
-		query.Open(s.app, label, func(ctx context.Context, p *loader.Progress) (*loader.Dataset, error) {
-			return l.ExploreFiles(ctx, request, p)
-		})
+		query.OpenFiles(s.app, label, request, func(f model.Format) { s.keepFormat(folder, f) })
 	}
-	table := nearest(s.tables, s.folderAtCursor(), "")
-	if t.source == s.ledger.model.Source {
-		table = s.ledger.table
-	}
+	table := s.knownTable(t)
 	if table == "" {
 		files()
 		return

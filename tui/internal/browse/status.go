@@ -21,9 +21,10 @@ type status struct {
 // ledger keeps a status up to date.
 type ledger struct {
 	status
-	model model.Model
-	task  app.Task
-	err   error
+	target target
+	model  model.Model
+	task   app.Task
+	err    error
 }
 
 // covers reports whether the status says something about the folder here or an entry of it.
@@ -61,8 +62,8 @@ func (st status) apply(entries []entry, here string) {
 func (s *Screen) track(table string, t target) {
 	s.ledger.task.Drop()
 	s.ledger.status, s.ledger.model, s.ledger.err = status{table: table, folder: t.folder}, s.model(t.source), nil
-	if t.file == "" {
-		s.tables[t.folder] = table
+	if s.ledger.target = t; t.file == "" || t.marked {
+		s.keepTable(t.within, table)
 	}
 }
 
@@ -88,7 +89,7 @@ func (s *Screen) readStatus() {
 
 func (s *Screen) askStatus() {
 	t := s.target(strings.TrimPrefix(s.folderAtCursor(), s.here()))
-	s.askTable("Compare "+t.folder+" with a table", "Each file then shows as new, loaded or changed.", "compare", t, func(table string) {
+	s.askTable("Compare "+t.within+" with a table", "Each file then shows as new, loaded or changed.", "compare", t, func(table string) {
 		s.app.Awake = true
 		s.track(table, t)
 		s.readStatus()

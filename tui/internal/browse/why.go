@@ -13,11 +13,11 @@ import (
 // outcomes says what a load does with a file of each status.
 var outcomes = map[loader.Status]string{
 	loader.StatusNew:     "The next load takes it.",
-	loader.StatusLoaded:  "A load skips it. With --reload, marking it replaces its rows.",
-	loader.StatusChanged: "A load leaves it alone. --reload replaces its rows.",
-	loader.StatusFailed:  "A load tries it again if none of its rows are in the table. Otherwise --reload replaces them.",
-	loader.StatusRemoved: "A load leaves it alone, unless it has --reload.",
-	loader.StatusUnknown: "A load leaves it alone. --unknown load takes it, which doubles its rows if they are there.",
+	loader.StatusLoaded:  "A load skips it. To replace its rows, mark it and press R in Review.",
+	loader.StatusChanged: "A load leaves it alone. R in Review replaces its rows.",
+	loader.StatusFailed:  "A load tries it again if none of its rows are in the table. Otherwise R in Review replaces them.",
+	loader.StatusRemoved: "A load leaves it alone, unless you press R in Review.",
+	loader.StatusUnknown: "A load leaves it alone. In Review, o › unknown › load takes it, which doubles its rows if they are there.",
 	loader.StatusIgnored: "A load passes over it, and that is no failure.",
 }
 
@@ -29,7 +29,7 @@ func (s *Screen) noReason(e *entry) string {
 }
 
 func (s *Screen) showReason(e entry) {
-	path, verdict := s.here()+e.name, string(e.status)+": "+e.reason
+	path, verdict := s.here()+e.name, string(e.status)+": "+e.why()
 	if s.ledger.covers(s.here()) {
 		path += " → " + s.ledger.table
 	}
@@ -39,3 +39,6 @@ func (s *Screen) showReason(e entry) {
 			[]string{""}, widget.Wrap(theme.Plain, outcomes[e.status], w))
 	})
 }
+
+// why is the reason for an entry's status, in the console's words.
+func (e entry) why() string { return widget.FormatKey.Say(e.reason) }

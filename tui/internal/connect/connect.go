@@ -126,7 +126,7 @@ func (s *Screen) View(w, h int) []string {
 	iw, ih := widget.Inner(w, h)
 	var lines []string
 	if s.failed() {
-		lines = append(widget.Problem(s.err, iw), "")
+		lines = append(widget.Verbatim(s.err, iw), "")
 	} else if s.err != nil {
 		e := session.Explain(s.err)
 		lines = slices.Concat(widget.Bullet(theme.Warning, "!", e.What, iw), widget.Bullet(theme.Dim, "→", e.Next, iw), []string{""})

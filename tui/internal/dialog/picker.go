@@ -2,6 +2,7 @@ package dialog
 
 import (
 	"cmp"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/sahilm/fuzzy"
@@ -29,6 +30,8 @@ type Picker struct {
 	// Other, if set, makes a choice of the typed text itself.
 	Other func(text string) Choice
 
+	// yesNo leaves out the line to type in.
+	yesNo  bool
 	app    *app.App
 	field  field
 	shown  []Choice
@@ -44,7 +47,7 @@ func Pick(a *app.App, p Picker) {
 
 // Confirm asks before something that cannot be taken back. It begins on "no".
 func Confirm(a *app.App, title, warning, yes string, do func()) {
-	Pick(a, Picker{Title: title, Warning: warning, Choices: []Choice{
+	Pick(a, Picker{Title: title, Warning: warning, yesNo: true, Choices: []Choice{
 		{Label: "No, go back", Do: func() {}},
 		{Label: "Yes, " + yes, Do: do},
 	}})
@@ -65,6 +68,10 @@ func (p *Picker) Key(key tea.KeyMsg) {
 	case tea.KeyUp, tea.KeyCtrlP, tea.KeyShiftTab:
 		p.cursor.Move(-1, len(p.shown))
 	default:
+		if p.yesNo {
+			p.cursor.Move(map[string]int{"y": 1, "j": 1, "n": -1, "k": -1}[strings.ToLower(key.String())], len(p.shown))
+			return
+		}
 		p.field.key(key)
 		p.narrow(p.field.Value())
 	}
@@ -90,7 +97,7 @@ func (p *Picker) narrow(text string) {
 
 // Hints lists the picker's keys.
 func (p *Picker) Hints() []app.Binding {
-	return []app.Binding{{Keys: "enter", Hint: "choose"}, {Keys: "↑/↓", Hint: "move"}, {Keys: "type", Hint: "to narrow"}, {Keys: "esc", Hint: "cancel"}}
+	return []app.Binding{{Keys: "enter", Hint: "choose"}, {Keys: "↑/↓", Hint: "move"}, {Keys: "type", Hint: app.When(!p.yesNo, "to narrow")}, {Keys: "esc", Hint: "cancel"}}
 }
 
 // Draw puts the picker over body.
@@ -98,10 +105,10 @@ func (p *Picker) Draw(body []string, w int) []string {
 	inner, _ := widget.Inner(boxWidth(w), 0)
 	var lines []string
 	if p.Warning != "" {
-		lines = widget.Bullet(theme.Warning, "!", p.Warning, inner)
+		lines = widget.Bullet(theme.Warning, "!", p.app.Keys().Say(p.Warning), inner)
 		lines = lines[:min(len(lines), len(body)-6)]
 	}
-	lines = append(lines, p.field.draw(inner))
+	lines = append(lines, app.When(!p.yesNo, p.field.draw(inner)))
 	rows := min(max(len(p.Choices), len(p.shown), 1), len(body)-len(lines)-3, 20)
 	height := len(lines) + rows + 2
 	if len(p.shown) == 0 {

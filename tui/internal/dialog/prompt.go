@@ -53,8 +53,10 @@ func boxWidth(w int) int { return min(w-4, 76) }
 // Prompt asks for one line of text. All its texts are plain.
 type Prompt struct {
 	Title, Text, Warning string
-	// Value is the text to begin with. If it is Proposed, typing replaces it.
-	Value    string
+	// Value is the text to begin with. Typing replaces it, unless Extend says that it is only the start of the answer.
+	Value  string
+	Extend bool
+	// Proposed holds while typing would replace the text. Ask sets it.
 	Proposed bool
 	// Secret hides what is typed.
 	Secret bool
@@ -72,7 +74,7 @@ type Prompt struct {
 // Ask opens p.
 func Ask(a *app.App, p Prompt) {
 	p.app, p.field = a, newField("› ", p.Value)
-	if p.Secret {
+	if p.Proposed = p.Value != "" && !p.Extend; p.Secret {
 		p.field.EchoMode = textinput.EchoPassword
 	}
 	a.Dialog = &p
@@ -130,7 +132,7 @@ func (p *Prompt) Draw(body []string, w int) []string {
 	}
 	lines = append(lines[:min(len(lines), len(body)-5)], "", p.field.draw(inner))
 	if p.err != nil {
-		lines = append(lines, widget.Problem(p.err, inner)...)
+		lines = append(lines, p.app.Keys().Problem(p.err, inner)...)
 	}
 	pane := widget.Pane{Title: p.Title, Focused: true}
 	return widget.Over(body, pane.Draw(lines, boxWidth(w), min(len(lines)+2, len(body))), w)

@@ -1,6 +1,7 @@
 // Package memory is what the console remembers between runs: the last connection,
-// and each connection's recent places and models. It is only a convenience, so no
-// failure of it stops anything, and a file that it cannot read is never written.
+// and each connection's recent places, models, folders and queries. It is only a
+// convenience, so no failure of it stops anything,
+// and a file that it cannot read is never written.
 package memory
 
 import (
@@ -11,18 +12,30 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/stagelift/stagelift/loader/model"
 )
 
 const (
 	version = 1
-	// most is the length of each list.
-	most = 12
+	// most is the length of the lists that are offered whole, and mostKept that of the others.
+	most, mostKept = 12, 100
+	longestQuery   = 10_000
 )
 
 // Recent is what was used on one connection, newest first.
 type Recent struct {
-	Places []string `json:"places,omitempty"`
-	Models []string `json:"models,omitempty"`
+	Places  []string `json:"places,omitempty"`
+	Models  []string `json:"models,omitempty"`
+	Folders []Folder `json:"folders,omitempty"`
+	Queries []string `json:"queries,omitempty"`
+}
+
+// Folder is what the user has chosen for the files under a path.
+type Folder struct {
+	Path   string       `json:"path"`
+	Table  string       `json:"table,omitempty"`
+	Format model.Format `json:"format,omitzero"`
 }
 
 type content struct {
@@ -62,19 +75,34 @@ func (m *Memory) Connected(name string) { m.change(func(c *content) { c.LastConn
 
 // AddPlace puts a source first. The caller sees to it that it holds no secret.
 func (m *Memory) AddPlace(connection, source string) {
-	m.changeOn(connection, func(r *Recent) { r.Places = first(source, r.Places) })
+	m.changeOn(connection, func(r *Recent) { r.Places = first(source, r.Places, most) })
 }
 
 // AddModel puts a model's path first.
 func (m *Memory) AddModel(connection, path string) {
 	if path, err := filepath.Abs(path); err == nil {
-		m.changeOn(connection, func(r *Recent) { r.Models = first(path, r.Models) })
+		m.changeOn(connection, func(r *Recent) { r.Models = first(path, r.Models, most) })
 	}
 }
 
-func first(entry string, list []string) []string {
-	list = slices.DeleteFunc(slices.Clone(list), func(e string) bool { return e == entry })
-	return append([]string{entry}, list[:min(len(list), most-1)]...)
+// AddFolder replaces what is known of a folder.
+func (m *Memory) AddFolder(connection string, f Folder) {
+	m.changeOn(connection, func(r *Recent) {
+		others := slices.DeleteFunc(slices.Clone(r.Folders), func(o Folder) bool { return o.Path == f.Path })
+		r.Folders = first(f, others, mostKept)
+	})
+}
+
+// AddQuery puts a query first, unless it is very long. The caller sees to it that it holds no secret.
+func (m *Memory) AddQuery(connection, text string) {
+	if len(text) <= longestQuery {
+		m.changeOn(connection, func(r *Recent) { r.Queries = first(text, r.Queries, mostKept) })
+	}
+}
+
+func first[T comparable](entry T, list []T, length int) []T {
+	list = slices.DeleteFunc(slices.Clone(list), func(e T) bool { return e == entry })
+	return append([]T{entry}, list[:min(len(list), length-1)]...)
 }
 
 func (m *Memory) changeOn(connection string, edit func(*Recent)) {

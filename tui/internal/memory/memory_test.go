@@ -29,7 +29,7 @@ func TestAFileOfThisVersionIsRead(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(home, "console.json"), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if m := Open(home); fmt.Sprint(m.LastConnection(), m.On("prod")) != "prod{[@s/] [/m.yml]}" {
+	if m := Open(home); fmt.Sprint(m.LastConnection(), m.On("prod")) != "prod{[@s/] [/m.yml] [] []}" {
 		t.Errorf("read %+v", m)
 	}
 }

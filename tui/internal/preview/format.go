@@ -88,6 +88,30 @@ var Settings = []Setting{
 	text("sheet", func(f *model.Format) *string { return &f.Sheet }),
 }
 
+// SettingIn is the index in Settings of the one that a message is about, or -1.
+func SettingIn(message string) int {
+	name := widget.FormatSetting(message)
+	return slices.IndexFunc(Settings, func(s Setting) bool { return s.Name == name })
+}
+
+// Describe spells the settings of f that are not left to detection.
+func Describe(f model.Format) string {
+	var set []string
+	for _, s := range Settings {
+		set = append(set, app.When(s.Get(f) != "", s.Name+" "+s.Get(f)))
+	}
+	return widget.Dots(set...)
+}
+
+// Pick offers the settings of f, beginning on the one that a message is about.
+func Pick(a *app.App, f model.Format, message string, changed func(model.Format)) {
+	p := dialog.Picker{Title: "Format", At: max(SettingIn(message), 0)}
+	for _, s := range Settings {
+		p.Choices = append(p.Choices, dialog.Choice{Label: s.Name, Note: cmp.Or(s.Get(f), "detect"), Do: func() { s.Choose(a, f, changed) }})
+	}
+	dialog.Pick(a, p)
+}
+
 // Choose offers the setting's values and hands over f with the one chosen.
 func (s Setting) Choose(a *app.App, f model.Format, changed func(model.Format)) {
 	choice := func(value string) dialog.Choice {
@@ -110,6 +134,13 @@ func (s Setting) apply(a *app.App, f model.Format, value string, changed func(mo
 
 // FormatPane edits a format beside the preview, which redraws on each change.
 type FormatPane struct{ cursor widget.Cursor }
+
+// Select moves to the setting that a message is about, if there is one.
+func (p *FormatPane) Select(message string) {
+	if i := SettingIn(message); i >= 0 {
+		p.cursor.At = i
+	}
+}
 
 // Bindings lists the keys that change f.
 func (p *FormatPane) Bindings(a *app.App, f model.Format, changed func(model.Format)) []app.Binding {

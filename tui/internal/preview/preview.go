@@ -89,6 +89,18 @@ func (p *Pane) Detected() model.Format {
 	return p.found.Format
 }
 
+// Trouble is the text of the last read's error, or else of its warnings.
+func (p *Pane) Trouble() string {
+	switch {
+	case p.err != nil:
+		e := session.Explain(p.err)
+		return e.What + " " + e.Next
+	case p.found != nil:
+		return strings.Join(p.found.Warnings, " ")
+	}
+	return ""
+}
+
 type content struct {
 	found *loader.Preview
 	lines []string
@@ -144,7 +156,7 @@ func (p *Pane) Bindings() []app.Binding {
 	case !p.asked || p.task.Busy() || p.err != nil:
 		return nil
 	case !p.raw:
-		return view.GridKeys(p.app, &p.grid)
+		return append(view.GridKeys(p.app, &p.grid), view.WarningsKey(p.app, p.found.Warnings))
 	}
 	copyLines := func() { p.app.Copy("the lines", strings.Join(p.lines, "\n")) }
 	return append(view.PagerKeys(&p.pager), app.Binding{Keys: "y", Hint: "copy", Help: "Copy the lines", Do: copyLines})
@@ -169,17 +181,14 @@ func (p *Pane) View(w, h int, focused bool, idle string) []string {
 	case p.task.Busy():
 		lines = []string{widget.Loading("Reading the start of the file")}
 	case p.err != nil:
-		lines = append(widget.Problem(p.err, iw), "", theme.Dim.Render("r switches between rows and raw lines; f sets the format."))
+		lines = append(widget.FormatKey.Problem(p.err, iw), "", theme.Dim.Render("r switches between rows and raw lines; f sets the format."))
 	case p.raw:
 		lines = p.pager.Draw(iw, ih)
 		pane.Scroll = p.pager.Extent()
 		pane.Foot = widget.Dots("raw", "first "+widget.Count(len(p.lines), "line"))
 	default:
 		lines = []string{theme.Accent.Render(widget.Clean(p.found.Summary))}
-		if len(p.found.Warnings) > 0 {
-			warning := widget.Bullet(theme.Warning, "!", p.found.Warnings[0], iw)
-			lines = append(lines, warning[:min(len(warning), max(ih/4, 1))]...)
-		}
+		lines = append(lines, widget.FormatKey.Brief(p.found.Warnings, app.When(!focused, "tab, then ")+"w", iw, max(ih/4, 1))...)
 		lines = append(lines, p.grid.Draw(iw, ih-len(lines), focused)...)
 		pane.Scroll = p.grid.Cursor.Extent()
 		pane.Foot = widget.Dots(app.When(p.found.More, "first ")+widget.Count(len(p.grid.Rows), "row"), widget.Count(len(p.grid.Columns), "column"))

@@ -3,6 +3,7 @@ package query
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -27,13 +28,17 @@ func (s *Screen) View(w, h int) []string {
 	iw, ih := widget.Inner(sideWidth, h)
 	var lines []string
 	if s.data != nil {
+		columns := s.columns()
 		side.Foot = widget.Count(len(s.data.Columns), "column")
-		if lines = columnLines(s.data.Columns[:min(len(s.data.Columns), ih)], iw); len(s.data.Columns) > ih {
-			lines[ih-1] = theme.Dim.Render(fmt.Sprintf("… %d more (%s)", len(s.data.Columns)-ih+1, s.press("c")))
+		if lines = columnLines(columns[:min(len(columns), ih)], iw); len(columns) > ih {
+			lines[ih-1] = theme.Dim.Render(fmt.Sprintf("… %d more (%s)", len(columns)-ih+1, s.press("c")))
 		}
 	}
 	return widget.Beside(widget.Block(s.stack(w-sideWidth, h, nil), w-sideWidth, h), side.Draw(lines, sideWidth, h))
 }
+
+// columns are all that a query can name.
+func (s *Screen) columns() []session.Column { return slices.Concat(s.data.Columns, s.data.Extra) }
 
 // press says how to reach a key of the result from where the focus is.
 func (s *Screen) press(key string) string { return app.When(s.editing(), "tab, then ") + key }
@@ -59,13 +64,14 @@ func (s *Screen) columnNames(w, h int) []string {
 	}
 	const label = "Columns "
 	lines, used := []string{theme.Dim.Render(label)}, len(label)
-	for i, c := range s.data.Columns {
+	columns := s.columns()
+	for i, c := range columns {
 		name := " " + widget.Cut(widget.Clean(spelled(c)), w/2)
-		more := fmt.Sprintf(" … %d more (%s)", len(s.data.Columns)-i, s.press("c"))
+		more := fmt.Sprintf(" … %d more (%s)", len(columns)-i, s.press("c"))
 		if used+widget.Width(name) > w && len(lines) < h {
 			lines, used = append(lines, widget.Spaces(len(label))), len(label)
 		}
-		if len(lines) == h && used+widget.Width(name+app.When(i < len(s.data.Columns)-1, more)) > w {
+		if len(lines) == h && used+widget.Width(name+app.When(i < len(columns)-1, more)) > w {
 			lines[h-1] += theme.Dim.Render(more)
 			break
 		}
@@ -75,22 +81,27 @@ func (s *Screen) columnNames(w, h int) []string {
 	return lines
 }
 
+// columnLines lists names with their types in a column of their own. Long names give way.
 func columnLines(columns []session.Column, w int) []string {
+	var names, types int
+	for _, c := range columns {
+		names, types = max(names, widget.Width(widget.Clean(spelled(c)))), max(types, len(c.Type))
+	}
+	names = min(names, max(w-types-2, w/2))
 	lines := make([]string, len(columns))
 	for i, c := range columns {
-		lines[i] = widget.Spread(widget.Clean(spelled(c)), theme.Dim.Render(widget.Clean(c.Type)), w)
+		lines[i] = widget.Cut(widget.Fit(widget.Clean(spelled(c)), names)+"  "+theme.Dim.Render(widget.Clean(c.Type)), w)
 	}
 	return lines
 }
 
 func (s *Screen) showColumns() {
-	columns := s.data.Columns
-	names, widest := make([]string, len(columns)), 0
+	columns := s.columns()
+	names := make([]string, len(columns))
 	for i, c := range columns {
 		names[i] = spelled(c)
-		widest = max(widest, widget.Width(widget.Clean(names[i]+c.Type))+2)
 	}
-	view.ShowText(s.app, "Columns of "+nameOf(s.data), strings.Join(names, ", "), func(int) []string { return columnLines(columns, widest) })
+	view.ShowText(s.app, "Columns of "+nameOf(s.data), strings.Join(names, ", "), func(int) []string { return columnLines(columns, math.MaxInt16) })
 }
 
 // notes gives each note a line, since one that is cut short still tells that there is something to know.
@@ -100,7 +111,7 @@ func (s *Screen) notes(w, h int) (lines []string) {
 	}
 	notes := s.data.Notes
 	for i, note := range notes[:min(len(notes), h)] {
-		line, rest := theme.Warning.Render("! "+widget.Clean(note)), ""
+		line, rest := theme.Warning.Render("! "+widget.Clean(s.keys().Say(note))), ""
 		if i == h-1 && len(notes) > h {
 			rest = fmt.Sprintf("+%d (%s)", len(notes)-h, s.press("w"))
 		} else if widget.Width(line) > w {
@@ -152,7 +163,7 @@ func (r *result) extent() string {
 
 // failure shows the error, and under it the place in the query.
 func (s *Screen) failure(w int) []string {
-	lines := widget.Problem(s.err, w)
+	lines := s.keys().Problem(s.err, w)
 	at, ok := errors.AsType[*loader.QueryError](s.err)
 	if !ok {
 		return lines

@@ -20,6 +20,8 @@ type editor struct {
 	// back is how far up in the history the text is from, and unsent what was typed before going there.
 	back   int
 	unsent string
+	// example is run if nothing is typed.
+	example string
 }
 
 func newEditor(s *Screen) editor {
@@ -46,11 +48,11 @@ func (s *Screen) leaveEditor() {
 // take returns the text to run, and notes it in the history.
 func (e *editor) take() string {
 	if strings.TrimSpace(e.area.Value()) == "" {
-		e.area.SetValue(e.area.Placeholder)
+		e.area.SetValue(e.example)
 	}
 	text, a := e.area.Value(), e.screen.app
 	if e.back = 0; text != "" {
-		a.Queries = append(slices.DeleteFunc(a.Queries, func(q string) bool { return q == text }), text)
+		a.RememberQuery(text)
 	}
 	return text
 }
@@ -78,7 +80,9 @@ func (e *editor) recall(by int) {
 func (e *editor) Hints() []app.Binding {
 	s := e.screen
 	result := app.Binding{Keys: "tab shift+tab", Hint: "sort or save", Do: s.leaveEditor}
-	if s.result == nil {
+	if s.aboutFormat() {
+		result.Hint = "then f: format"
+	} else if s.result == nil {
 		result.Hint = "more keys"
 	}
 	return []app.Binding{

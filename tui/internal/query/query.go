@@ -10,9 +10,11 @@ import (
 	"time"
 
 	"github.com/stagelift/stagelift/loader"
+	"github.com/stagelift/stagelift/loader/model"
 	"github.com/stagelift/stagelift/session"
 	"github.com/stagelift/stagelift/tui/internal/app"
 	"github.com/stagelift/stagelift/tui/internal/dialog"
+	"github.com/stagelift/stagelift/tui/internal/preview"
 	"github.com/stagelift/stagelift/tui/internal/view"
 	"github.com/stagelift/stagelift/tui/internal/widget"
 )
@@ -28,7 +30,9 @@ type Screen struct {
 	app   *app.App
 	title string
 
-	source   Source
+	source Source
+	// files is set if the pane may change how its files are read.
+	files    *files
 	openTask app.Task
 	progress *loader.Progress
 	data     *loader.Dataset
@@ -43,6 +47,12 @@ type Screen struct {
 	result *result
 	grid   widget.Grid
 	saving saving
+}
+
+// files is a request, and who to tell of a change to its format.
+type files struct {
+	request loader.Request
+	changed func(model.Format)
 }
 
 // result is an answer with the query that gave it.
@@ -60,14 +70,23 @@ func Key(help, disabled string, open func()) app.Binding {
 
 // Open shows the pane on source, after asking if that would wake a warehouse.
 func Open(a *app.App, title string, source Source) {
+	show(&Screen{app: a, title: title, source: source})
+}
+
+// OpenFiles is Open on the files of r, whose format can then be changed in the pane.
+func OpenFiles(a *app.App, title string, r loader.Request, changed func(model.Format)) {
+	show(&Screen{app: a, title: title, files: &files{r, changed}})
+}
+
+func show(s *Screen) {
+	a := s.app
 	if warning := a.WakeWarning(); warning != "" {
-		dialog.Confirm(a, "Query "+title+"?", warning, "query", func() {
+		dialog.Confirm(a, "Query "+s.title+"?", warning, "query", func() {
 			a.Awake = true
-			Open(a, title, source)
+			show(s)
 		})
 		return
 	}
-	s := &Screen{app: a, title: title, source: source}
 	s.editor = newEditor(s)
 	a.Push(s)
 	s.open()
@@ -89,15 +108,57 @@ func TableKey(a *app.App, table string) app.Binding {
 
 func (s *Screen) open() {
 	source, progress := s.source, new(loader.Progress)
+	if s.files != nil {
+		l, r := s.app.Loader, s.files.request
+		source = func(ctx context.Context, p *loader.Progress) (*loader.Dataset, error) {
+			return l.ExploreFiles(ctx, r, p)
+		}
+	}
 	s.progress, s.err = progress, nil
 	app.Do(s.app, &s.openTask, func(ctx context.Context) (*loader.Dataset, error) { return source(ctx, progress) }, func(d *loader.Dataset, err error) {
 		if s.data, s.err = d, err; err != nil {
+			if s.aboutFormat() && s.editor.area.Value() == "" { // So that f is a key, unless it would be taken out of a word.
+				s.leaveEditor()
+			}
 			return
 		}
 		s.app.ReadWarehouse()
-		s.editor.area.Placeholder = session.Printable(example(d))
+		s.editor.example = session.Printable(example(d))
+		s.editor.area.Placeholder = "Type a query, or press enter for: " + s.editor.example
 		s.ask(cmp.Or(s.waiting, loader.Query{SQL: "select * from " + nameOf(d)}))
 	})
+}
+
+// trouble is the text of the failure to open the files, or else of the notes on them.
+func (s *Screen) trouble() string {
+	switch {
+	case s.data != nil:
+		return strings.Join(s.data.Notes, " ")
+	case s.err != nil:
+		e := session.Explain(s.err)
+		return e.What + " " + e.Next
+	}
+	return ""
+}
+
+// aboutFormat reports whether a format setting could end the trouble.
+func (s *Screen) aboutFormat() bool { return s.files != nil && preview.SettingIn(s.trouble()) >= 0 }
+
+// keys are the pane's keys for settings.
+func (s *Screen) keys() widget.Keys { return widget.Keys(app.When(s.files != nil, "f")) }
+
+func (s *Screen) formatKey() app.Binding {
+	blocked := cmp.Or(app.When(s.files == nil, "The format is set in Browse or in Map."), app.When(s.saving.task.Busy(), "The result is being saved."))
+	return app.Binding{Keys: "f", Hint: app.When(s.aboutFormat(), "format"), Help: "Change how the files are read", Disabled: blocked, Do: func() {
+		preview.Pick(s.app, s.files.request.Model.Format, s.trouble(), func(f model.Format) {
+			s.files.request.Model.Format = f
+			s.files.changed(f)
+			s.task.Drop()
+			s.data, s.result = nil, nil
+			s.open()
+			s.edit()
+		})
+	}}
 }
 
 // Close implements app.Closer.
@@ -173,7 +234,7 @@ func (s *Screen) escape() app.Binding {
 	case s.openTask.Busy():
 		return app.Binding{Keys: "esc", Hint: "cancel", Help: "Cancel and go back", Do: s.app.Back}
 	}
-	if !s.editing() {
+	if !s.editing() && s.data != nil {
 		return app.Binding{Keys: "esc", Hint: "back", Help: "Back to the query", Do: s.edit}
 	}
 	return s.app.BackKey()
@@ -193,16 +254,19 @@ func (s *Screen) Bindings() []app.Binding {
 		app.When(s.saving.task.Busy(), "The result is being saved."))
 	var notes []string
 	if s.data != nil {
-		notes = s.data.Notes
+		for _, note := range s.data.Notes {
+			notes = append(notes, s.keys().Say(note))
+		}
 	}
 	cells := view.GridKeys(s.app, &s.grid)
 	for i := range cells {
 		cells[i].Disabled = cmp.Or(app.When(s.busy(), noResult), cells[i].Disabled)
 	}
 	return slices.Concat([]app.Binding{
+		s.formatKey(),
 		{Keys: "tab S shift+tab", Hint: "edit", Help: "Edit the query", Do: s.edit},
 		{Keys: "o", Hint: "sort", Help: "Sort by this column: up, down, then as it came", Disabled: noResult, Do: s.sort},
-		{Keys: "s", Hint: "save CSV", Help: "Save the whole result as CSV", Disabled: noResult, Do: s.askPath},
+		{Keys: "s", Hint: "save CSV", Help: "Save the whole result as CSV", Disabled: noResult, Do: func() { s.askPath("result.csv", "") }},
 		s.escape(),
 	}, cells, []app.Binding{
 		{Keys: "c", Hint: "columns", Help: "List the columns that a query can name", Disabled: app.When(s.data == nil, "The columns are not known yet."), Do: s.showColumns},

@@ -2,7 +2,6 @@ package query
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stagelift/stagelift/session"
@@ -26,19 +25,6 @@ func TestValuesSortByTheirType(t *testing.T) {
 		}
 		if !slices.Equal(got, want) || sorted(rows, 0, kind, true)[len(want)].Cells[0] != nil {
 			t.Errorf("%s sorts as %q, want %q and then NULL", kind, got, want)
-		}
-	}
-}
-
-func TestCSVFields(t *testing.T) {
-	for text, want := range map[string]string{
-		"": `""`, "a": "a", `say "a"`: `"say ""a"""`, "a\nb": "\"a\nb\"", " a": `" a"`, "a;=1": `"a;=1"`,
-		"-1.50": "-1.50", "-1e-08": "-1e-08", "-1+A1": "'-1+A1", "=A1": "'=A1", "+49 30": "'+49 30", "@x": "'@x", "\t=A1": "\"'\t=A1\"",
-	} {
-		var out strings.Builder
-		w := newCSV(&out)
-		if err := w.record([]*string{&text, nil}); err != nil || w.out.Flush() != nil || out.String() != want+",\n" {
-			t.Errorf("%q is written as %q (%v), want %q", text, out.String(), err, want)
 		}
 	}
 }

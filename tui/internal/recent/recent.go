@@ -4,7 +4,6 @@ package recent
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/stagelift/stagelift/tui/internal/browse"
 	"github.com/stagelift/stagelift/tui/internal/dialog"
 	"github.com/stagelift/stagelift/tui/internal/mapping"
-	"github.com/stagelift/stagelift/tui/internal/widget"
 )
 
 // Keys are good on any screen.
@@ -30,11 +28,8 @@ func pick(a *app.App, withPlaces bool) {
 	if !withPlaces {
 		recent.Places, title = nil, "Saved models"
 	}
-	place := func(source string) dialog.Choice {
-		return dialog.Choice{Label: short(source), Note: "place", Do: func() { browse.GoTo(a, source) }}
-	}
 	saved := func(path string) dialog.Choice {
-		return dialog.Choice{Label: short(path), Note: "model", Do: func() { openModel(a, path) }}
+		return dialog.Choice{Label: browse.Short(path), Note: "model", Do: func() { openModel(a, path) }}
 	}
 	leaves := app.When(a.Step() == "Map" || a.Step() == "Review", "This starts again. Save the model first to keep its edits.")
 	p := dialog.Picker{
@@ -42,26 +37,18 @@ func pick(a *app.App, withPlaces bool) {
 		Empty: "Nothing yet. Type the path of a model" + app.When(withPlaces, ", or any source") + ".",
 		Other: func(text string) dialog.Choice {
 			if ext := filepath.Ext(app.Path(text)); withPlaces && ext != ".yml" && ext != ".yaml" {
-				return place(app.Path(text))
+				return browse.Place(a, app.Path(text))
 			}
 			return saved(app.Path(text))
 		},
 	}
 	for _, source := range recent.Places {
-		p.Choices = append(p.Choices, place(source))
+		p.Choices = append(p.Choices, browse.Place(a, source))
 	}
 	for _, path := range recent.Models {
 		p.Choices = append(p.Choices, saved(path))
 	}
 	dialog.Pick(a, p)
-}
-
-// short keeps the end of a path, which tells most.
-func short(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, home+"/") {
-		path = "~" + path[len(home):]
-	}
-	return widget.CutLeft(widget.Clean(path), 62)
 }
 
 func openModel(a *app.App, path string) {

@@ -48,8 +48,9 @@ func WarningsKey(a *app.App, warnings []string) app.Binding {
 	return app.Binding{
 		Keys: "w", Help: "Show every warning in full", Disabled: app.When(len(warnings) == 0, "There are no warnings."),
 		Do: func() {
+			keys := a.Keys()
 			ShowText(a, widget.Count(len(warnings), "warning"), strings.Join(warnings, "\n"), func(w int) []string {
-				return widget.Warnings(warnings, w, 1<<30)
+				return keys.Warnings(warnings, w, 1<<30)
 			})
 		},
 	}
@@ -66,7 +67,12 @@ func ShowHelp(a *app.App, screen, global []app.Binding) {
 				actions = append(actions, b)
 			}
 		}
-		left, right := section("Here", actions), append(section("Everywhere", global), section("Moving", motions)...)
+		leftKeys, rightKeys := keysWidth(actions), max(keysWidth(global), keysWidth(motions))
+		if w < 130 {
+			leftKeys = max(leftKeys, rightKeys)
+			rightKeys = leftKeys
+		}
+		left, right := section("Here", actions, leftKeys), append(section("Everywhere", global, rightKeys), section("Moving", motions, rightKeys)...)
 		if w < 130 {
 			return append(left, right...)
 		}
@@ -75,7 +81,15 @@ func ShowHelp(a *app.App, screen, global []app.Binding) {
 	})
 }
 
-func section(title string, bindings []app.Binding) []string {
+// keysWidth is the room that the keys of any of bindings need, with a gap after them.
+func keysWidth(bindings []app.Binding) (w int) {
+	for _, b := range bindings {
+		w = max(w, widget.Width(b.Keys))
+	}
+	return max(w, 1) + 2
+}
+
+func section(title string, bindings []app.Binding, keys int) []string {
 	if len(bindings) == 0 {
 		return nil
 	}
@@ -85,7 +99,7 @@ func section(title string, bindings []app.Binding) []string {
 		if b.Disabled != "" {
 			help = theme.Dim.Render(help + " (not now)")
 		}
-		lines = append(lines, "  "+theme.Accent.Render(widget.Fit(cmp.Or(b.Keys, ":"), 15))+help)
+		lines = append(lines, "  "+theme.Accent.Render(widget.Fit(cmp.Or(b.Keys, ":"), keys))+help)
 	}
 	return append(lines, "")
 }

@@ -124,8 +124,11 @@ func Bullet(style lipgloss.Style, sign, text string, w int) []string {
 	return lines
 }
 
-// Problem says what failed and what to do next.
-func Problem(err error, w int) []string {
+// Problem is Keys.Problem for a screen with no keys for settings.
+func Problem(err error, w int) []string { return NoKeys.Problem(err, w) }
+
+// Verbatim says what failed and what to do next, with flags left as they are.
+func Verbatim(err error, w int) []string {
 	e := session.Explain(err)
 	lines := Bullet(theme.Failure, "✗", e.What, w)
 	if e.Next != "" {
@@ -169,17 +172,8 @@ func Field(name, value string) []string {
 	return []string{theme.Dim.Render(Fit(name, 10)) + value}
 }
 
-// Warnings shows plain texts in at most h lines, and says how to see the rest.
-func Warnings(texts []string, w, h int) []string {
-	var lines []string
-	for _, text := range texts {
-		lines = append(lines, Bullet(theme.Warning, "!", text, w)...)
-		if len(lines) > h {
-			return append(lines[:max(h-1, 0)], theme.Dim.Render("  … w shows every warning in full"))
-		}
-	}
-	return lines
-}
+// Warnings is Keys.Warnings for a screen with no keys for settings.
+func Warnings(texts []string, w, h int) []string { return NoKeys.Warnings(texts, w, h) }
 
 // Count spells "1 file" or "1,204 files".
 func Count[N int | int64](n N, noun string) string {
