@@ -13,6 +13,6 @@ func (a *app) console(ctx context.Context, o tui.Options) error {
 	if o.Connect == nil {
 		o.Connect = a.connectTo
 	}
-	err := tui.Run(ctx, o)
+	err := runConsole(ctx, o)
 	return errors.Join(err, ctx.Err())
 }

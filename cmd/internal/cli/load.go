@@ -31,7 +31,7 @@ It asks before it removes or doubles rows; with no terminal that takes --yes.` +
 			if err != nil {
 				return err
 			}
-			return a.load(ctx, "Loading "+m.Table, flags.yes, opening(m))
+			return a.loadModel(ctx, m, flags.yes)
 		}),
 	}
 	flags.registerAll(cmd.Flags())

@@ -56,8 +56,8 @@ type Prompt struct {
 	// Value is the text to begin with. Typing replaces it, unless Extend says that it is only the start of the answer.
 	Value  string
 	Extend bool
-	// Proposed holds while typing would replace the text. Ask sets it.
-	Proposed bool
+	// proposed holds while typing would replace the text. Ask sets it.
+	proposed bool
 	// Secret hides what is typed.
 	Secret bool
 	// Verb names what enter does.
@@ -74,7 +74,7 @@ type Prompt struct {
 // Ask opens p.
 func Ask(a *app.App, p Prompt) {
 	p.app, p.field = a, newField("› ", p.Value)
-	if p.Proposed = p.Value != "" && !p.Extend; p.Secret {
+	if p.proposed = p.Value != "" && !p.Extend; p.Secret {
 		p.field.EchoMode = textinput.EchoPassword
 	}
 	a.Dialog = &p
@@ -99,10 +99,10 @@ func (p *Prompt) Key(key tea.KeyMsg) {
 		p.app.Dialog = nil
 		p.Submit(value)
 	default:
-		if p.Proposed && key.Type == tea.KeyRunes {
+		if p.proposed && key.Type == tea.KeyRunes {
 			p.field.Reset()
 		}
-		p.Proposed = false
+		p.proposed = false
 		p.field.key(key)
 	}
 }
@@ -110,7 +110,7 @@ func (p *Prompt) Key(key tea.KeyMsg) {
 // Hints lists the prompt's keys.
 func (p *Prompt) Hints() []app.Binding {
 	hints := []app.Binding{{Keys: "enter", Hint: p.Verb}, {Keys: "esc", Hint: "cancel"}}
-	if p.Proposed {
+	if p.proposed {
 		return append(hints, app.Binding{Keys: "type", Hint: "to replace"}, app.Binding{Keys: "→", Hint: "edit"})
 	}
 	return append(hints, app.Binding{Keys: "ctrl+u", Hint: "clear"})
@@ -127,7 +127,7 @@ func (p *Prompt) Draw(body []string, w int) []string {
 		lines = append(lines, widget.Wrap(theme.Dim, p.Text, inner)...)
 	}
 	p.field.TextStyle = theme.Plain
-	if p.Proposed {
+	if p.proposed {
 		p.field.TextStyle = theme.Title
 	}
 	lines = append(lines[:min(len(lines), len(body)-5)], "", p.field.draw(inner))

@@ -24,7 +24,7 @@ func (s *Screen) askPath() {
 	dialog.Ask(s.app, dialog.Prompt{
 		Title: "Save the rejected rows", Text: "The rows are written as their files have them. Best mend those files and reload them, which ends ok. " +
 			"If you load the saved rows instead, the files stay failed, and doing both loads the rows twice.",
-		Verb: "save", Value: "rejected" + ext, Proposed: true,
+		Verb: "save", Value: "rejected" + ext,
 		Submit: func(name string) { s.save(app.Path(name), false) },
 	})
 }
