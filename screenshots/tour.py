@@ -139,15 +139,14 @@ def broken(t):
 def backfill(t):
     """Loads the first days of the month from the calendar, and marks the next range."""
     select(t, "payments/")
-    t.press("c", "which table")
-    t.press("Enter", "March 2024")
+    t.press("c", "March 2024")
     for key in ("Space", "j", "l", "l", "Space"):
         t.press(key, "Range")
     for pattern in ("File column", "─ Plan ─", "Loaded", "─ Stages ─"):
         t.press("Enter", pattern)
     t.press("c", "March 2024")
     for key in ("j", "j", "l", "l", "l", "Space", "l", "l", "l", "l", "Space"):
-        capture = t.press(key, "Range")
+        capture = t.press(key, "Day ")
     keep("calendar", capture, render.LIGHT)
 
 
