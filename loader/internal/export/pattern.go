@@ -72,7 +72,7 @@ func (l *load) candidates(r reading, folder, glob, target string) (all []candida
 	if own, ok := strings.CutPrefix(l.asked.Pattern, model.RegexPrefix); ok {
 		return []candidate{{pattern: own}}
 	}
-	starts := []candidate{{pattern: "/*" + visibleFolders}}
+	starts := []candidate{{pattern: "[/]*" + visibleFolders}}
 	// If a folder above is hidden itself, the pattern must start below it. A pipe sees nothing of its stage's own path.
 	if folder != "" && (target != Pipe || l.area.Below(folder) != "") {
 		starts = append(starts, candidate{pattern: anyFolders + spelling.Exactly(path.Base(folder)) + "/" + visibleFolders})
