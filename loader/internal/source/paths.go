@@ -21,15 +21,12 @@ var randomID = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-
 // source counts, since a partition's folder says what the rows are about and a
 // file's name often only when it was written. Failing that, the source's own last date does.
 func dayOf(f *File) time.Time {
-	if !strings.Contains(f.Key, "20") && !strings.Contains(f.Key, "19") {
-		return time.Time{}
-	}
 	key, below := f.Key, len(f.Key)-len(f.Path)
-	if len(f.Path) >= 24 {
+	if len(f.Path) >= 24 && hasHexRun(key) {
 		key = randomID.ReplaceAllStringFunc(key, func(id string) string { return strings.Repeat("x", len(id)) })
 	}
 	var day time.Time
-	for at := 0; at < len(key); {
+	for at := nextYear(key, 0); at < len(key); at = nextYear(key, at) {
 		m := pathDate.FindStringSubmatchIndex(key[at:])
 		if m == nil {
 			break
@@ -51,6 +48,31 @@ func dayOf(f *File) time.Time {
 		at += m[1] - 1
 	}
 	return day
+}
+
+// nextYear returns where the next number that starts with 19 or 20 does, or the length of key.
+// It and hasHexRun spare a long listing most of the regular expressions' work.
+func nextYear(key string, from int) int {
+	for i := from; i+1 < len(key); i++ {
+		if century := key[i : i+2]; (century == "19" || century == "20") && (i == from || key[i-1] < '0' || key[i-1] > '9') {
+			return i
+		}
+	}
+	return len(key)
+}
+
+// hasHexRun reports whether key has what every randomID ends in: 24 hexadecimal digits, or a dash and 12.
+func hasHexRun(key string) bool {
+	run := 0
+	for i := range len(key) {
+		if run++; (key[i] < '0' || key[i] > '9') && (key[i] < 'a' || key[i] > 'f') {
+			run = 0
+		}
+		if run == 24 || run == 12 && i >= run && key[i-run] == '-' {
+			return true
+		}
+	}
+	return false
 }
 
 // DayAt returns the date of the file at a location, whose end is its path below the source.
