@@ -101,7 +101,9 @@ func BenchmarkTargetBrowseMillion(b *testing.B) {
 		browseMillion(b, "orders_0000000", func(i int) string { return fmt.Sprintf("orders_%07d.csv", i) })
 	})
 	b.Run("nested", func(b *testing.B) {
-		browseMillion(b, "shop_000/", func(i int) string { return fmt.Sprintf("shop_%03d/dt=2024-03-%02d/orders_%07d.csv", i/10_000, 1+i/400%25, i) })
+		browseMillion(b, "shop_000/", func(i int) string {
+			return fmt.Sprintf("shop_%03d/dt=2024-03-%02d/orders_%07d.csv", i/10_000, 1+i/400%25, i)
+		})
 	})
 }
 
