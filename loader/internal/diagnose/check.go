@@ -231,3 +231,16 @@ func merge(ragged, misfits []*badRow) []*badRow {
 	})
 	return slices.CompactFunc(all, func(a, b *badRow) bool { return a.part == b.part && a.ordinal == b.ordinal })
 }
+
+// GoodRows returns the conditions that leave out the bad rows of sel's files: by their values, and ragged ones by their numbers.
+func (f *Findings) GoodRows(j *job.Job, sel sqlgen.Select) []string {
+	conditions := []string{"NOT (" + sqlgen.AnyBad(Values(j, sel)) + ")"}
+	var ragged []string
+	for _, part := range sel.Parts {
+		ragged = append(ragged, f.Ragged[part.Key]...)
+	}
+	if len(ragged) > 0 {
+		conditions = append(conditions, sel.RecordID()+" NOT IN ("+session.Literals(ragged)+")")
+	}
+	return conditions
+}

@@ -58,7 +58,7 @@ func read(ctx context.Context, env *job.Env, m model.Model, target string, p *pr
 	if l.Job, err = env.Open(ctx, m, nil, p); err != nil {
 		return nil, err
 	}
-	l.lineage = l.Table.HasLineage() || !l.Table.Exists && !m.NoLineage
+	l.lineage = run.FillsLineage(l.Job)
 	items, err := l.sound(ctx, p)
 	if err != nil {
 		return nil, err
@@ -101,11 +101,12 @@ func (l *load) sound(ctx context.Context, p *progress.Progress) ([]*inspect.Item
 			return nil, err
 		}
 	}
-	items := inspect.Filter(l.Readable(), func(it *inspect.Item) bool {
+	taken := func(it *inspect.Item) bool {
 		bad, listed := l.findings.Bad[it.Path]
-		return !l.findings.Unreadable[it.Path] && (!listed || l.asked.OnError == model.SkipRow && bad != it.Records-it.Blank)
-	})
-	left := inspect.Filter(l.Set.Items, func(it *inspect.Item) bool { return !it.Empty() && !slices.Contains(items, it) })
+		return it.Readable() && !l.findings.Unreadable[it.Path] && (!listed || l.asked.OnError == model.SkipRow && bad != it.Records-it.Blank)
+	}
+	items := inspect.Filter(l.Set.Items, taken)
+	left := inspect.Filter(l.Set.Items, func(it *inspect.Item) bool { return !it.Empty() && !taken(it) })
 	switch {
 	case len(items) == 0:
 		return nil, cannot("no file in "+l.asked.Source+" has rows to load", "an export is shaped by the files, so it needs at least one; `stagelift check` shows bad ones")

@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stagelift/stagelift/loader/internal/diagnose"
 	"github.com/stagelift/stagelift/loader/internal/format"
 	"github.com/stagelift/stagelift/loader/internal/inspect"
 	"github.com/stagelift/stagelift/loader/internal/sqlgen"
 	"github.com/stagelift/stagelift/loader/internal/words"
-	"github.com/stagelift/stagelift/session"
 )
 
 // reading is files that one statement takes.
@@ -111,14 +109,7 @@ func (l *load) conditions(r reading) (list []string) {
 		list = append(list, "NOT "+blank)
 	}
 	if r.inPart {
-		list = append(list, "NOT ("+sqlgen.AnyBad(diagnose.Values(l.Job, r.Select))+")")
-	}
-	var ragged []string
-	for _, part := range r.Parts {
-		ragged = append(ragged, l.findings.Ragged[part.Key]...)
-	}
-	if len(ragged) > 0 {
-		list = append(list, r.RecordID()+" NOT IN ("+session.Literals(ragged)+")")
+		list = append(list, l.findings.GoodRows(l.Job, r.Select)...)
 	}
 	return list
 }

@@ -51,7 +51,7 @@ func NewColumns(j *job.Job) []problem.Problem {
 
 // trial is a plan with just enough in it to be admitted or refused.
 func trial(j *job.Job) *Plan {
-	return &Plan{Job: j, mode: cmp.Or(j.Model.Mode, model.Incremental), Items: j.Readable(), lineage: fillsLineage(j)}
+	return &Plan{Job: j, mode: cmp.Or(j.Model.Mode, model.Incremental), Items: j.Readable(), lineage: FillsLineage(j)}
 }
 
 // admit refuses a load whose outcome would be wrong whatever the rows hold.

@@ -91,7 +91,7 @@ func Build(ctx context.Context, j *job.Job, prog *progress.Progress) (*Plan, err
 		p.summariseQuery()
 		return p, nil
 	}
-	p.lineage = fillsLineage(j)
+	p.lineage = FillsLineage(j)
 	aborts := cmp.Or(j.Model.OnError, model.Abort) == model.Abort
 	broken := j.Broken()
 	if aborts && len(broken) > 0 {
@@ -112,8 +112,8 @@ func Build(ctx context.Context, j *job.Job, prog *progress.Progress) (*Plan, err
 	return p, nil
 }
 
-// fillsLineage reports whether the table has the lineage columns, or will be created with them.
-func fillsLineage(j *job.Job) bool {
+// FillsLineage reports whether the table has the lineage columns, or will be created with them.
+func FillsLineage(j *job.Job) bool {
 	return j.Table.HasLineage() || !j.Table.Exists && !j.Model.NoLineage
 }
 

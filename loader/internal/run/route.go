@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stagelift/stagelift/loader/internal/diagnose"
 	"github.com/stagelift/stagelift/loader/internal/format"
 	"github.com/stagelift/stagelift/loader/internal/inspect"
 	"github.com/stagelift/stagelift/loader/internal/source"
@@ -106,14 +105,7 @@ func (p *Plan) planCopy(sel sqlgen.Select, r route) (*copying, error) {
 		conditions = append(conditions, "NOT "+sel.Group.Blank())
 	}
 	if r.inPart {
-		conditions = append(conditions, "NOT ("+sqlgen.AnyBad(diagnose.Values(p.Job, sel))+")")
-		var ragged []string
-		for _, part := range sel.Parts {
-			ragged = append(ragged, p.findings.Ragged[part.Key]...)
-		}
-		if len(ragged) > 0 {
-			conditions = append(conditions, sel.RecordID()+" NOT IN ("+session.Literals(ragged)+")")
-		}
+		conditions = append(conditions, p.findings.GoodRows(p.Job, sel)...)
 	}
 	landing, err := sel.Land(p.into.String(), c.values, !r.inPart, conditions, p.landingTable)
 	if !slices.Contains(p.landings, landing.Create) {
